@@ -9,8 +9,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from anchors.changes.masking import OPAQUE, masked
-from anchors.languages.outline import dotted
 from anchors.languages.parse import parse_facts, parse_tree
+from anchors.languages.shared.outline import dotted
 from anchors.languages.syntax import parts, text
 
 _MAX_CONDITION_BYTES = 1000

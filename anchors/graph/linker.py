@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from anchors.graph.edges import CALL, EXTENDS, IMPORT, REFERENCE
 from anchors.graph.resolver import Resolver
-from anchors.graph.targets import EXTERNAL, Target
 from anchors.languages.facts import DEFAULT, STAR, FileFacts, Import, Use
 from anchors.languages.parse import ECMASCRIPT_LANGUAGES, language_of
+from anchors.languages.shared.targets import EXTERNAL, Target
 
 _VALUES = ("constant", "variable", "enum", "namespace")
 

@@ -1,12 +1,13 @@
 """Follows a name through imports, barrels, base classes and known types to its definition."""
 
-from anchors.graph.modules.ecmascript import EcmascriptModules
-from anchors.graph.modules.go import GoModules
-from anchors.graph.modules.python import PythonModules
-from anchors.graph.targets import EXTERNAL, Target
-from anchors.graph.workspace import Origin, Surface, Workspace, folder_of, remembered
+from anchors.graph.workspace import Origin, Surface, Workspace, remembered
+from anchors.languages.ecmascript.modules import EcmascriptModules
 from anchors.languages.facts import DEFAULT, STAR
+from anchors.languages.go.modules import GoModules
 from anchors.languages.parse import language_of
+from anchors.languages.python.modules import PythonModules
+from anchors.languages.shared.targets import EXTERNAL, Target
+from anchors.paths import folder_of
 
 # The look-ups under way or already failed. Imports and base classes can form cycles.
 _Seen = set[tuple[str, ...]]

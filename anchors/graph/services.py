@@ -1,7 +1,7 @@
 """Which service a file belongs to, and how many other services import it."""
 
 from anchors.graph.graph import Graph
-from anchors.graph.workspace import folder_of, folders_above
+from anchors.paths import folder_of, folders_above
 
 # A folder with one of these is built or deployed by itself.
 _MARKERS = frozenset({"package.json", "pyproject.toml", "setup.py", "go.mod", "Dockerfile"})

@@ -14,6 +14,7 @@ from zlib import crc32
 from anchors.index.index import Index
 from anchors.languages.facts import STAR, FileFacts
 from anchors.languages.parse import CODE_LANGUAGES, language_of
+from anchors.paths import folder_of
 
 # An imported module, and the name taken from it.
 Origin = tuple[str, str]
@@ -51,21 +52,6 @@ def surface_of(facts: FileFacts) -> Surface:
     for base in facts.extends:
         surface.bases.setdefault(base.scope, []).append(base.name)
     return surface
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def joined(*segments: str) -> str:
-    path = posixpath.normpath("/".join(filter(None, segments)))
-    return "" if path == "." else path
-
-
-def folders_above(folder: str) -> list[str]:
-    """The folder and its parents, up to the top of the repository."""
-    segments = folder.split("/") if folder else []
-    return ["/".join(segments[:depth]) for depth in range(len(segments), -1, -1)]
 
 
 @lru_cache(maxsize=16384)

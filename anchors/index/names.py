@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
-from anchors.index import manifests
+from anchors import manifests
 from anchors.index.blobs import blob_sizes, read_blobs
 from anchors.index.listing import full_commit_id, list_commit
-from anchors.index.manifests import strings, table
 from anchors.index.skips import IndexSettings, content_skip
 from anchors.languages.parse import CONFIG_LANGUAGES, language_of, parse_facts
+from anchors.manifests import strings, table
 
 MAX_NAMES = 20_000
 # Of each kind, nearest to the top of the repository first.

@@ -30,8 +30,8 @@ _LANGUAGES = {end: language for language, ends in _EXTENSIONS.items() for end in
 _ENV_TEMPLATES = frozenset({"example", "sample", "template", "dist", "defaults"})
 # Imported on first use: a warm index needs no parser.
 _EXTRACTORS = (
-    {"python": "python", "go": "go"}
-    | dict.fromkeys(ECMASCRIPT_LANGUAGES, "ecmascript.module")
+    {"python": "python.facts", "go": "go.facts"}
+    | dict.fromkeys(ECMASCRIPT_LANGUAGES, "ecmascript.facts")
     | dict.fromkeys(CONFIG_LANGUAGES, "config")
 )
 
@@ -63,7 +63,7 @@ def parse_facts(language: str, source: bytes) -> FileFacts:
 
 
 def _extract(language: str, source: bytes, may_recover: bool) -> FileFacts:
-    from anchors.languages.recovery import recover
+    from anchors.languages.shared.recovery import recover
 
     extractor = importlib.import_module(f"anchors.languages.{_EXTRACTORS[language]}")
     if language == "env":

@@ -18,7 +18,6 @@ _MAX_PYTHON_INDENTS = 300
 _INDENT = re.compile(rb"[\r\n][ \t]+")
 _DEEP_YAML = re.compile(rb"(?<![^\r\n])(?:[ \t]|[-?:](?=[ \t])){120}")
 
-_QUERIES = Path(__file__).with_name("queries")
 _COMMENT_MARKS = re.compile(r"^[\s/*#!]+|[\s*/]+$")
 _NOT_A_SUMMARY = re.compile(
     r"@|<reference|go:|\+build|eslint|prettier|biome|jshint|global |spdx|\W*$", re.IGNORECASE
@@ -35,8 +34,8 @@ def _grammar(language: str) -> Language:
 
 
 @cache
-def _query(language: str, names: tuple[str, ...]) -> Query:
-    sources = [(_QUERIES / f"{name}.scm").read_text(encoding="utf-8") for name in names]
+def _query(language: str, files: tuple[Path, ...]) -> Query:
+    sources = [file.read_text(encoding="utf-8") for file in files]
     return Query(_grammar(language), "\n".join(sources))
 
 
@@ -63,8 +62,8 @@ def _longest_comment_run(source: bytes) -> int:
     return max((run.count(b"\n") for run in runs), default=0)
 
 
-def captures(language: str, query_names: tuple[str, ...], root: Node) -> dict[str, list[Node]]:
-    cursor = QueryCursor(_query(language, query_names))
+def captures(language: str, queries: tuple[Path, ...], root: Node) -> dict[str, list[Node]]:
+    cursor = QueryCursor(_query(language, queries))
     cursor.set_max_start_depth(_MAX_DEPTH)
     # A query takes quadratic time over the thousands of loose tokens of one huge error.
     if (

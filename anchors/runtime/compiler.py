@@ -3,11 +3,11 @@
 import re
 from typing import Any, NamedTuple
 
-from anchors.graph.modules.ecmascript import EcmascriptModules, tsconfig_path
-from anchors.graph.targets import Target
-from anchors.graph.workspace import folder_of, folders_above, joined
-from anchors.index.manifests import dig, items, strings, table
 from anchors.index.skips import MAX_FILE_BYTES
+from anchors.languages.ecmascript.modules import EcmascriptModules, tsconfig_path
+from anchors.languages.shared.targets import Target
+from anchors.manifests import dig, items, strings, table
+from anchors.paths import folder_of, folders_above, joined
 from anchors.roles.patterns import PathPatterns
 from anchors.runtime.recordings import Tree
 from anchors.runtime.sources import Files

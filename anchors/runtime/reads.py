@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from anchors.languages.ecmascript.bindings import bound_names
-from anchors.languages.outline import dotted
+from anchors.languages.shared.outline import dotted
 from anchors.languages.syntax import field, line, parts, text
 from anchors.runtime.sources import Place, Sources
 from anchors.runtime.types import MAX_NESTING, Type, has_keyword, read_type

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from anchors.index.listing import SkippedError, read_from_disk
-from anchors.index.manifests import decoded
+from anchors.manifests import decoded
 
 FOLDER = ".anchors-shapes"
 MAX_RECORDINGS = 2000

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from anchors.graph.modules.ecmascript import EcmascriptModules
-from anchors.graph.workspace import Workspace, folder_of
+from anchors.graph.workspace import Workspace
+from anchors.languages.ecmascript.modules import EcmascriptModules
 from anchors.languages.facts import STAR, FileFacts
 from anchors.languages.parse import language_of, parse_facts, parse_tree
+from anchors.paths import folder_of
 from anchors.runtime.declarations import Declaration, declarations_in
 from anchors.runtime.recordings import Tree
 from anchors.runtime.types import Field, Type

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from anchors.changes.files import Status, find_changes
-from anchors.index.manifests import decoded
+from anchors.index.snapshot import Snapshot
+from anchors.languages.shared.reader import Reader
+from anchors.manifests import decoded
 from anchors.verify.project import Project
-from anchors.verify.reader import Reader
-from anchors.verify.snapshot import Snapshot
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from functools import cache, partial
 
 from anchors.index.skips import IndexSettings, PathSkips, content_skip
 from anchors.languages.parse import language_of
+from anchors.languages.shared.reader import Reader
 from anchors.pack.code import is_code
 from anchors.roles.rules import RoleRules
-from anchors.runtime.findings import runtime_findings
+from anchors.verify.absent_fields import runtime_findings
 from anchors.verify.bans import bans_of, ruled_out
 from anchors.verify.change import Change, Edit
 from anchors.verify.error_styles import check_error_styles
@@ -16,7 +17,6 @@ from anchors.verify.negative import check_bans
 from anchors.verify.problems import Problem, Tally, find_problems
 from anchors.verify.project import Project
 from anchors.verify.reach import changed_names, lines_naming
-from anchors.verify.reader import Reader
 from anchors.verify.report import CONSISTENCY, EXISTENCE, NEGATIVE, Finding, Status
 from intents.model import Intent
 from intents.vocabulary.vocabulary import Vocabulary

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from tree_sitter import Node
 
 from anchors.languages.parse import CODE_LANGUAGES, CONFIG_LANGUAGES, language_of, parse_facts
+from anchors.languages.shared.reader import Reader, ancestors
+from anchors.languages.shared.values import Missing
 from anchors.languages.syntax import field, text
 from anchors.roles.rules import is_test
 from anchors.verify.nearest import is_slip
 from anchors.verify.project import Project
-from anchors.verify.reader import Reader, ancestors
-from anchors.verify.values import Missing
 
 READS = frozenset(
     {

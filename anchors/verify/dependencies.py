@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from anchors.index.manifests import (
+from anchors.manifests import (
     decoded,
     dig,
     go_directives,

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from anchors.verify.fragments import same_family
-from anchors.verify.reader import Reader
-from anchors.verify.values import Members, Missing
+from anchors.languages.shared.fragments import same_family
+from anchors.languages.shared.reader import Reader
+from anchors.languages.shared.values import Members, Missing
 
 _THIS_CODE = "this code"
 _AUTO_IMPORTS = frozenset({"nuxt", "unplugin-auto-import", "nitropack", "nitro", "wxt"})

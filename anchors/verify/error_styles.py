@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from anchors.graph.workspace import folder_of
+from anchors.languages.ecmascript.reading.scopes import FUNCTIONS
+from anchors.languages.shared.fragments import is_placed, same_family
+from anchors.languages.shared.reader import Reader, child, descendants
+from anchors.languages.shared.values import Function
 from anchors.languages.syntax import field, line, text
+from anchors.paths import folder_of
 from anchors.roles.rules import is_test
 from anchors.verify.change import Edit
-from anchors.verify.ecmascript.scopes import FUNCTIONS
-from anchors.verify.fragments import is_placed, same_family
 from anchors.verify.project import Project
-from anchors.verify.reader import Reader, child, descendants
 from anchors.verify.report import CONSISTENCY, Finding, Status
-from anchors.verify.values import Function
 
 # With fewer siblings in agreement, a difference is only worth a look.
 SIBLINGS_FOR_A_RULE = 3

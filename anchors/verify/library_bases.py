@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
-from anchors.verify.values import UNKNOWN, Members, Outside, Value
+from anchors.languages.shared.values import UNKNOWN, Members, Outside, Value
 
 # Only these are ever imported, whatever the code names.
 _PYTHON_MODULES = frozenset({"argparse", "collections", "json", "logging", "threading", "unittest"})

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from anchors.index.manifests import decoded
+from anchors.languages.shared.reader import Reader
+from anchors.languages.shared.values import Outside
 from anchors.languages.syntax import line, text
+from anchors.manifests import decoded
 from anchors.pack.code import is_code
 from anchors.verify.bans import Ban, last_name
 from anchors.verify.change import Edit
 from anchors.verify.dependencies import MANIFEST, dependencies_of, normalised
 from anchors.verify.reach import lines_naming
-from anchors.verify.reader import Reader
 from anchors.verify.report import NEGATIVE, Finding, Status
-from anchors.verify.values import Outside
 from intents.model import Action, Intent, Source, State
 
 _EXPECTS_ABSENCE = re.compile(r"[rR]aises\((?:Import|ModuleNotFound)Error")

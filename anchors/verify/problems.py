@@ -8,13 +8,13 @@ from functools import partial
 from tree_sitter import Node
 
 from anchors.languages.facts import MAX_SIGNATURE_LENGTH, shortened
+from anchors.languages.shared.reader import Reader, child
+from anchors.languages.shared.values import UNKNOWN, Missing, Outside
 from anchors.languages.syntax import text
 from anchors.verify.config_keys import READS, missing_key
 from anchors.verify.doubts import doubt_about, doubt_about_call
 from anchors.verify.nearest import nearest
-from anchors.verify.reader import Reader, child
 from anchors.verify.report import CONSISTENCY, EXISTENCE
-from anchors.verify.values import UNKNOWN, Missing, Outside
 
 # `send(/* ... */)` in an example.
 _ELIDED = re.compile(r"(?:\.\.\.|…)\s*(?:\*/\s*)?[,)]")

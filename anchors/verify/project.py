@@ -8,16 +8,16 @@ from tree_sitter import Node
 
 from anchors.graph.resolver import Resolver
 from anchors.graph.workspace import Surface, Workspace, surface_of
+from anchors.index.snapshot import Snapshot
+from anchors.languages.ecmascript.reading.reader import EcmascriptReader
 from anchors.languages.facts import FileFacts
+from anchors.languages.go.reading.packages import package_clause
+from anchors.languages.go.reading.reader import GoReader
 from anchors.languages.parse import CODE_LANGUAGES, language_of, parse_tree
+from anchors.languages.python.reading.reader import PythonReader
+from anchors.languages.shared.memo import Memo
+from anchors.languages.shared.reader import Reader
 from anchors.verify.dependencies import MANIFEST, dependencies_of, normalised
-from anchors.verify.ecmascript.reader import EcmascriptReader
-from anchors.verify.go.packages import package_clause
-from anchors.verify.go.reader import GoReader
-from anchors.verify.memo import Memo
-from anchors.verify.python.reader import PythonReader
-from anchors.verify.reader import Reader
-from anchors.verify.snapshot import Snapshot
 from intents.errors import AnchorsError
 
 _READERS: dict[str, type[Reader]] = {"python": PythonReader, "go": GoReader}

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterable
 
+from anchors.index.snapshot import word_pattern
 from anchors.languages.parse import language_of
 from anchors.verify.change import Edit
 from anchors.verify.config_keys import is_settings_file, keys_in
-from anchors.verify.snapshot import word_pattern
 
 _STEM = re.compile(r"(?:/(?:index|__init__))?(?:\.d)?\.\w+$")
 _RENAMING = re.compile(r"([\w$]+)(?: as |: *)([\w$]+)")

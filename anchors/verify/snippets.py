@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from textwrap import dedent
 
-from anchors.graph.workspace import joined
+from anchors.index.snapshot import word_pattern
 from anchors.languages.parse import CODE_LANGUAGES, language_of, parse_facts
+from anchors.languages.shared.fragments import NOWHERE
+from anchors.languages.shared.reader import Reader
 from anchors.pack.binding import Binding
 from anchors.pack.code import Code
+from anchors.paths import joined
 from anchors.verify.change import Edit
 from anchors.verify.checks import Checks
-from anchors.verify.fragments import NOWHERE
 from anchors.verify.problems import Problem
 from anchors.verify.project import Project
-from anchors.verify.reader import Reader
 from anchors.verify.report import Finding
-from anchors.verify.snapshot import word_pattern
 from anchors.verify.warm import warm_project
 
 _ENDINGS = {"typescript": "ts", "javascript": "js", "node": "js", "golang": "go"} | dict.fromkeys(

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from anchors.index.index import Index
+from anchors.index.snapshot import Snapshot
 from anchors.verify.project import Project
-from anchors.verify.snapshot import Snapshot
 
 _MAX_PROJECTS = 4
 # A project only grows, by the files that it read and the names that it was asked for.

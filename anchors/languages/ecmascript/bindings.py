@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from anchors.languages.outline import dotted
+from anchors.languages.shared.outline import dotted
 from anchors.languages.syntax import field, parts, text
 
 _WRAPPERS = frozenset(

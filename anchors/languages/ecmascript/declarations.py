@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from anchors.languages.ecmascript.bindings import bound_names, named_type, type_of, unwrapped
-from anchors.languages.outline import Outline, dotted
-from anchors.languages.signatures import Layout, braced
+from anchors.languages.shared.layout import Layout, braced
+from anchors.languages.shared.outline import Outline, dotted
 from anchors.languages.syntax import field, parts, text
 
 _LAYOUT = Layout(

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from anchors.languages.ecmascript.bindings import is_name, unwrapped
 from anchors.languages.facts import DEFAULT, STAR
-from anchors.languages.outline import Outline
+from anchors.languages.shared.outline import Outline
 from anchors.languages.syntax import field, parts, text
 
 

@@ -6,17 +6,17 @@ from datetime import datetime
 from pathlib import Path
 
 from anchors.changes.files import has_default_base, resolve_commit
+from anchors.changes.patches import change_of_patch, is_patch
 from anchors.index.listing import locate
+from anchors.index.snapshot import Snapshot
 from anchors.languages.parse import language_of
 from anchors.pack.focus import path_from_top
 from anchors.pack.fuse import fuse
 from anchors.verify.change import Change
 from anchors.verify.checks import Checks
-from anchors.verify.patches import change_of_patch, is_patch
 from anchors.verify.project import Project
 from anchors.verify.reminders import asks_for_work, reminders
 from anchors.verify.report import EXISTENCE, NEGATIVE, Finding, Status
-from anchors.verify.snapshot import Snapshot
 from anchors.verify.snippets import Snippet, check_snippets, placed
 from bot.services.code.briefing import PATIENT_SECONDS, load_briefing
 from bot.services.code.context import Scope, open_scope

@@ -1,12 +1,12 @@
 import pytest
 
 from anchors.index.skips import IndexSettings
+from anchors.index.snapshot import Snapshot
 from anchors.roles.rules import RoleRules
 from anchors.verify.change import Change
 from anchors.verify.checks import Checks
 from anchors.verify.project import Project
 from anchors.verify.report import Status
-from anchors.verify.snapshot import Snapshot
 from tests.anchors.verify.shop import FILES
 from tests.repository import Repository
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from anchors.index.snapshot import Snapshot
 from anchors.verify.report import Status
-from anchors.verify.snapshot import Snapshot
 
 
 def test_a_clone_that_lacks_a_large_file_is_still_searched(repository):

@@ -1,0 +1,69 @@
+"""Finds Go packages through go.mod, and the files that define a name within one."""
+
+from collections import defaultdict
+
+from anchors.graph.workspace import Workspace, remembered
+from anchors.languages.shared.targets import EXTERNAL, Target
+from anchors.manifests import go_directives
+from anchors.paths import folder_of, joined
+
+_TEST_ENDING = "_test.go"
+
+
+class GoModules:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    @remembered
+    def find(self, folder: str, module: str) -> Target | None:
+        owners = [(n, home) for n, home in self._modules() if f"{module}/".startswith(f"{n}/")]
+        if not owners:
+            return EXTERNAL
+        # The longest module path wins; among copies of one module, the importer's own.
+        name, home = max(owners, key=lambda o: (len(o[0]), f"{folder}/".startswith(f"{o[1]}/")))
+        package = Target(joined(home, module[len(name) + 1 :]) + "/")
+        return package if self.files(package) else None
+
+    @remembered
+    def files(self, package: Target) -> list[str]:
+        """The files that an importer gets, the one named after the folder first."""
+        folder = folder_of(package.path)
+        sources = [path for path in self._sources(folder) if not path.endswith(_TEST_ENDING)]
+        # A `package main` beside a library is a script that the build ignores.
+        library = [path for path in sources if self.workspace.surface(path).package != "main"]
+        namesake = f"/{folder.rpartition('/')[2]}.go"
+        return sorted(library or sources, key=lambda path: not path.endswith(namesake))
+
+    def name_of(self, package: Target) -> str:
+        return self.workspace.surface(self.files(package)[0]).package
+
+    def definers(self, path: str, name: str) -> list[str]:
+        """The files of this file's package that define the name: several, under build tags."""
+        package = self.workspace.surface(path, name).package
+        found = self._definitions(folder_of(path), package).get(name, [])
+        visible = (p for p in found if path.endswith(_TEST_ENDING) or not p.endswith(_TEST_ENDING))
+        return sorted(visible, key=lambda definer: definer != path)
+
+    @remembered
+    def _definitions(self, folder: str, package: str) -> dict[str, list[str]]:
+        definitions = defaultdict(list)
+        for path in self._sources(folder):
+            surface = self.workspace.surface(path)
+            for name in surface.kinds if surface.package == package else ():
+                definitions[name].append(path)
+        return definitions
+
+    def _sources(self, folder: str) -> list[str]:
+        return [path for path in self.workspace.files_in(folder) if path.endswith(".go")]
+
+    @remembered
+    def _modules(self) -> list[tuple[str, str]]:
+        """Each module path that lives in the repository, with its folder."""
+        modules = []
+        for path in self.workspace.files_named("go.mod"):
+            for keyword, words in go_directives(self.workspace.read(path)):
+                if keyword == "module":
+                    modules.append((words[0], folder_of(path)))
+                elif keyword == "replace" and words[-1].startswith("."):
+                    modules.append((words[0], joined(folder_of(path), words[-1])))
+        return [(name, home) for name, home in modules if not home.startswith("..")]

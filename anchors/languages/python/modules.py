@@ -1,0 +1,89 @@
+"""Finds the file behind a Python import, the way the project's own interpreter would."""
+
+import sys
+
+from anchors.graph.workspace import Workspace, remembered
+from anchors.languages.shared.targets import EXTERNAL, Target
+from anchors.manifests import dig, items, strings, toml_manifest
+from anchors.paths import folder_of, folders_above, joined
+
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_PACKAGE_FILES = ("__init__.py", "__init__.pyi")
+_MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
+
+
+class PythonModules:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    @remembered
+    def find(self, folder: str, module: str) -> Target | None:
+        """The module that a file in the folder means."""
+        name = module.lstrip(".")
+        if dots := len(module) - len(name):
+            above = folders_above(folder)
+            return (
+                self._at(joined(above[dots - 1], *name.split("."))) if dots <= len(above) else None
+            )
+        if name.partition(".")[0] in sys.stdlib_module_names:
+            return EXTERNAL
+        for root in self._near_roots(folder):
+            if (found := self._under(root, name)) != EXTERNAL:
+                return found
+        return self._in_other_project(name)
+
+    @remembered
+    def submodule(self, package: Target, name: str) -> Target | None:
+        if package.is_folder or package.path.rpartition("/")[2] in _PACKAGE_FILES:
+            return self._at(joined(folder_of(package.path), name))
+        return None
+
+    def _at(self, stem: str) -> Target | None:
+        for ending in _MODULE_ENDINGS:
+            if self.workspace.exists(path := (stem + ending).lstrip("/")):
+                return Target(path)
+        is_namespace = any(path.endswith(".py") for path in self.workspace.files_in(stem))
+        return Target(f"{stem}/") if is_namespace else None
+
+    @remembered
+    def _under(self, root: str, name: str) -> Target | None:
+        found = self._at(joined(root, *name.split(".")))
+        if found:
+            return found
+        top = self._at(joined(root, name.partition(".")[0]))
+        return None if top and top.path.endswith(_PACKAGE_FILES) else EXTERNAL
+
+    @remembered
+    def _near_roots(self, folder: str) -> list[str]:
+        roots = []
+        for above in folders_above(folder):
+            if not above or not self.workspace.exists(f"{above}/__init__.py"):
+                roots += [above, *self._source_folders(above)]
+        return roots
+
+    @remembered
+    def _in_other_project(self, name: str) -> Target | None:
+        found = {self._under(root, name) for root in self._project_roots()} - {EXTERNAL}
+        if not found:
+            return EXTERNAL
+        found.discard(None)
+        return found.pop() if len(found) == 1 else None
+
+    @remembered
+    def _project_roots(self) -> list[str]:
+        manifests = (path for name in _PROJECT_FILES for path in self.workspace.files_named(name))
+        projects = sorted(set(map(folder_of, manifests)))
+        return [root for project in projects for root in (project, *self._source_folders(project))]
+
+    @remembered
+    def _source_folders(self, project: str) -> list[str]:
+        tool = dig(toml_manifest(self.workspace.read(joined(project, "pyproject.toml"))), "tool")
+        declared = [
+            "src",
+            *strings(tool, "setuptools", "package-dir", ""),
+            *strings(tool, "setuptools", "packages", "find", "where"),
+            *strings(tool, "pytest", "ini_options", "pythonpath"),
+            *(f for package in items(tool, "poetry", "packages") for f in strings(package, "from")),
+            *map(folder_of, strings(tool, "hatch", "build", "targets", "wheel", "packages")),
+        ]
+        return [joined(project, folder) for folder in dict.fromkeys(declared)]
