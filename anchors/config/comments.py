@@ -1,0 +1,34 @@
+"""The comment that describes a key: the lines directly above it, and what stands beside it."""
+
+import re
+
+MAX_COMMENT_LINES = 12
+MAX_COMMENT_LENGTH = 600
+_DECORATION = "#;!/*-= \t"
+# `pool_size: 10`, `- name: x`, `export A=1` or `[section]`, but not `Note: keep this low`.
+_DISABLED_KEY = re.compile(
+    r"""(?:export\ )?["']?[A-Za-z_][\w./-]*["']?\ ?[:=]\ *(?:[!-~]*|["'\[{].*)(?:\ +\#.*)?
+    | \[[\w. -]+\]""",
+    re.VERBOSE | re.ASCII,
+)
+
+
+def comment_above(lines: list[str], line: int, markers: tuple[str, ...] = ("#",)) -> str:
+    """A key that is commented out ends the block: what stands above it describes that key."""
+    block: list[str] = []
+    for row in range(line - 2, max(line - 2 - MAX_COMMENT_LINES, -1), -1):
+        written = lines[row].lstrip()
+        if not written.startswith(markers):
+            break
+        words = written.strip(_DECORATION)
+        if _DISABLED_KEY.fullmatch(words[:MAX_COMMENT_LENGTH]) and "://" not in words[:8]:
+            break
+        block.append(words)
+    return " ".join(filter(None, reversed(block)))[:MAX_COMMENT_LENGTH]
+
+
+def comment_of(
+    lines: list[str], line: int, beside: str = "", markers: tuple[str, ...] = ("#",)
+) -> str:
+    above = comment_above(lines, line, markers)
+    return f"{above} {beside[:MAX_COMMENT_LENGTH].strip(_DECORATION)}".strip() if beside else above
