@@ -1,7 +1,7 @@
 """The records that every layer shares. None of them can hold message text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
@@ -79,6 +79,34 @@ class BranchRule(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Key:
+    """A setting of the repository. With no name, every setting of the file."""
+
+    path: str
+    name: str
+    # Where it was when it was read; 0 if that is not known.
+    line: int = field(default=0, compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.path}::{self.name}"
+
+
+class Bound(StrEnum):
+    TARGET = "target"
+    FLOOR = "floor"
+    CEILING = "ceiling"
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """How far a setting is to go."""
+
+    bound: Bound
+    # A number with its unit, a version, `true` or `false`. None unless the team keeps amounts.
+    value: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Decision:
     """What was decided. Subjects are lower-case terms, hyphenated if they have several words."""
 
@@ -92,6 +120,10 @@ class Decision:
     environment: str | None = None
     confidence: float = 1.0
     weakens_security: bool = False
+    # From chat: the one key that is meant, or up to three candidates, the likeliest first.
+    # From a diff: the key that changed and then, if it moved too, where it was.
+    keys: tuple[Key, ...] = ()
+    amount: Amount | None = None
 
     @property
     def is_named(self) -> bool:
@@ -176,10 +208,24 @@ class Intent:
     confirmed: bool = False
     # When its branch merged without git having recorded it.
     merged_silent: datetime | None = None
+    # From git: what its diff does to each setting, and the tags that its text cites.
+    # From chat: those of them that recorded it.
+    effects: tuple[Decision, ...] = ()
 
     @property
     def tag(self) -> str:
         return self.decision.tag
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        """Once git has changed some of the candidates, those are the ones that were meant."""
+        recorded = (effect.keys[0] for effect in self.effects if effect.keys)
+        return (self.source is Source.CHAT and tuple(recorded)) or self.decision.keys
+
+    @property
+    def is_unsure(self) -> bool:
+        """Whether its keys are only candidates."""
+        return len(self.decision.keys) > 1 and not any(effect.keys for effect in self.effects)
 
     @property
     def is_held_back(self) -> bool:

@@ -1,11 +1,20 @@
 """Turns intents into rows and back. Expiry is applied here, on every read."""
 
+import json
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, or_, select
 
 from intents.model import IN_FORCE, Action, BranchRule, Channel, Decision, Intent, Source, State
+from intents.store.decision_json import (
+    amount_from_json,
+    amount_to_json,
+    decision_from_json,
+    decision_to_json,
+    keys_from_json,
+    keys_to_json,
+)
 from intents.store.schema import channels, intents
 
 # What a stored state reads as once `expires_at` has passed.
@@ -46,7 +55,13 @@ def decision_values(decision: Decision) -> dict[str, Any]:
         "environment": decision.environment,
         "confidence": decision.confidence,
         "weakens_security": decision.weakens_security,
+        "bound_keys": _dumped(keys_to_json(decision.keys)),
+        "amount": _dumped(decision.amount and amount_to_json(decision.amount)),
     }
+
+
+def _dumped(value: object) -> str | None:
+    return json.dumps(value) if value else None
 
 
 def to_values(intent: Intent) -> dict[str, Any]:
@@ -66,6 +81,7 @@ def to_values(intent: Intent) -> dict[str, Any]:
         "ref": intent.ref,
         "recorded_link": intent.recorded_link,
         "files": list(intent.files),
+        "effects": _dumped([decision_to_json(effect) for effect in intent.effects]),
     }
 
 
@@ -94,6 +110,8 @@ def to_intent(row: Row[Any], now: datetime) -> Intent:
             environment=row.environment,
             confidence=row.confidence,
             weakens_security=row.weakens_security,
+            keys=keys_from_json(json.loads(row.bound_keys)) if row.bound_keys else (),
+            amount=amount_from_json(json.loads(row.amount)) if row.amount else None,
         ),
         source=Source(row.source),
         repository=row.repository,
@@ -110,4 +128,5 @@ def to_intent(row: Row[Any], now: datetime) -> Intent:
         standing=row.standing,
         confirmed=row.confirmed,
         merged_silent=row.merged_silent,
+        effects=tuple(map(decision_from_json, json.loads(row.effects))) if row.effects else (),
     )

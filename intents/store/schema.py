@@ -71,6 +71,10 @@ intents = Table(
     Column("ref", Text),
     Column("recorded_link", Text),
     Column("files", JSON, nullable=False),
+    # JSON as text, so that both databases can search it.
+    Column("bound_keys", Text),
+    Column("amount", Text),
+    Column("effects", Text),
     Index(None, "repository", "branch", "state"),
     # Lapsed rows keep their stored state, so the index itself must be able to rule them out.
     Index("ix_intents_in_force", "source", "state", "decided_at", "expires_at", "channel"),

@@ -6,10 +6,14 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import MetaData, Table
 
 from intents.errors import SettingsError, StoreError
+from intents.model import Action, Decision, Intent, Source, State
 from intents.store import schema
 from intents.store.database import Database, parse_url
+from intents.store.queries import Scope
+from intents.store.rows import to_values
 from intents.store.store import Store
 from intents.store.versions import known_revisions, stored_revision, upgrade
 
@@ -94,3 +98,29 @@ def test_a_file_that_is_no_database_is_left_alone(tmp_path):
 def test_a_bad_url_is_named_without_its_password(url):
     with pytest.raises(SettingsError, match=r"^store should be sqlite:///PATH or \S+$"):
         Store(url)
+
+
+def test_intents_stored_at_revision_0003_open_whole(store_url, tmp_path, clock):
+    (tmp_path / "store").mkdir()
+    database = Database(parse_url(store_url))
+    upgrade(database, "0003")
+    kept = Intent(
+        id=7,
+        decision=Decision(Action.INCREASE, ("redis", "pool"), environment="staging"),
+        source=Source.CHAT,
+        repository="shop",
+        state=State.KEPT,
+        decided_at=clock(),
+        branch="feat/session",
+        confirmed=True,
+        files=("config.yaml",),
+    )
+    with database.writing() as connection:
+        released = Table("intents", MetaData(), autoload_with=connection)
+        values = to_values(kept) | {"id": 7, "opted_in": False}
+        values["decided_at"] = clock().replace(tzinfo=None)
+        connection.execute(released.insert(), {c: values.get(c) for c in released.c.keys()})  # noqa: SIM118
+    database.close()
+    store = Store(store_url, owns_schema=True)
+    assert store.queries.every(Scope(), clock()) == [kept]
+    store.close()
