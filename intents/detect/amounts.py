@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from intents.amounts import amount_direction, is_unit, version_direction
 from intents.detect.words import Word
-from intents.history.extract.direction import amount_direction, is_unit, version_direction
 
 _VERSION = re.compile(r"v\d|\d+\.(\d+\.|x)")
 _DIGITS = "0123456789."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import PurePosixPath
 
-from intents.history.extract.direction import amount_direction, version_direction
+from intents.amounts import amount_direction, version_direction
 from intents.history.extract.patches import FilePatch, read_patch
 from intents.history.extract.statements import GUESSED, IN_BODY, distinct
 from intents.history.extract.subjects import decide, terms_of

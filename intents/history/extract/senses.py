@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+from intents.amounts import amount_direction, is_unit, version_direction
 from intents.history.extract.clause import Clause
-from intents.history.extract.direction import amount_direction, is_unit, version_direction
 from intents.history.extract.subjects import (
     is_file_name,
     is_name,
