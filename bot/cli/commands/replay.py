@@ -38,9 +38,9 @@ def command(path: Path, channels: tuple[str, ...], store: bool, as_json: bool) -
                 summary = _replay_lines(workspace, path, channels)
     except OSError as error:
         raise AnchorsError(f"cannot read {path}: {error.strerror}") from None
+    (_print_json if as_json else _print_text)(summary, stored=store or not is_export)
     if summary.bad_lines:
         raise AnchorsError(_complaint(summary))
-    (_print_json if as_json else _print_text)(summary, stored=store or not is_export)
 
 
 def _is_export(path: Path) -> bool:
@@ -110,6 +110,7 @@ def _print_json(summary: "Summary", *, stored: bool) -> None:
                 for name, count in summary.messages.items()
             },
             "tags": dict(summary.tags.most_common()),
+            "bad_lines": [{"line": bad.number, "cause": bad.cause} for bad in summary.bad_lines],
         }
     )
 

@@ -4,7 +4,6 @@ import json
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
 from typing import IO, Annotated
 
@@ -12,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError
 
 from bot.services.chat.caller import local_channel
 from bot.services.chat.events import MOST_MESSAGE_CHARACTERS, Message
+from bot.services.chat.message_times import time_among
 from intents.errors import AnchorsError
 from intents.model import Clock, Pointer
 
@@ -20,14 +20,12 @@ MOST_LINE_BYTES = 1024 * 1024
 DEFAULT_CHANNEL = "infra"
 
 _Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
-_EARLIEST = datetime(1980, 1, 1, tzinfo=UTC)
 
 
 class _Line(BaseModel):
-    model_config = ConfigDict(hide_input_in_errors=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="allow", hide_input_in_errors=True, coerce_numbers_to_str=True)
 
     text: Annotated[StrictStr, Field(max_length=MOST_MESSAGE_CHARACTERS)]
-    ts: datetime | None = None
     user: _Name | None = None
     channel: _Name = DEFAULT_CHANNEL
     thread: _Name | None = None
@@ -78,19 +76,16 @@ def _parse(raw: bytes, clock: Clock) -> Message | str | None:
         return f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        hint = "; write it as 2026-01-31T09:30:00Z" if first["loc"] == ("ts",) else ""
-        return f"{first['loc'][0]}: {first['msg']}{hint}"
+        return ": ".join([*map(str, first["loc"][:1]), first["msg"]])
     except (RecursionError, ValueError):
         return "nested too deeply, or holds an enormous number"
     return _to_message(line, clock)
 
 
 def _to_message(line: _Line, clock: Clock) -> Message | str:
-    sent_at = line.ts or clock()
-    if sent_at.tzinfo is None:
-        sent_at = sent_at.replace(tzinfo=UTC)
-    if sent_at < _EARLIEST:
-        return f"ts: before {_EARLIEST.year}; write it as 2026-01-31T09:30:00Z"
+    sent_at = time_among(line.model_extra or {}, clock())
+    if isinstance(sent_at, str):
+        return sent_at
     pointer = Pointer(
         channel=local_channel(line.channel),
         message=line.id or uuid.uuid4().hex,

@@ -86,8 +86,11 @@ def test_a_file_as_people_save_it(anchors, tmp_path):
         (b'{"text": "quokka \xff"}', "not UTF-8"),
         (b'{"text": "quokka' + b"a" * 40_000 + b'"}', "at most 40000 characters"),
         (b"[" * 100_000, "nested too deeply"),
+        (b'{"text": "quokka", "ts": 2024011509}', "cannot tell what time"),
+        (b'{"text": "quokka", "time": "yesterday"}', "cannot tell what time"),
+        (b'{"text": "quokka", "date": "2024-01-15", "time": "09:30"}', "several fields"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_bad_line_is_named_and_the_others_are_kept(anchors, line, cause):
     result = anchors(
@@ -98,6 +101,25 @@ def test_a_bad_line_is_named_and_the_others_are_kept(anchors, line, cause):
     assert cause in complaint
     assert "quokka" not in complaint
     assert stored(anchors) == [("increase-redis-pool", "pending")]
+
+
+def test_an_old_message_is_old_however_its_time_is_written(anchors):
+    spellings = ["20240115093000", 202401150930, "2024/1/15 9:30", "2024年1月15日 09:30"]
+    spellings += [1705311000, "1705311000.000000", 1705311000_000, 1705311000_000_000]
+    spellings += ["2024-01-15 17:30:00 +0800", "20240115T093000Z", "Mon, 15 Jan 2024 09:30:00 GMT"]
+    times = [{"ts": spelled} for spelled in spellings]
+    times += [{key: 1705311000} for key in ("timestamp", "Time", "createAt", "sent_at", "发送时间")]
+    times += [{"said": "2024-01-15T09:30:00Z"}]
+    anchors("replay", "-", stdin=lines(*({"text": "let's remove kafka"} | at for at in times)))
+    found = json.loads(anchors("intents", "--all", "--json").stdout)
+    assert [each["expires_at"] for each in found] == ["2024-01-16T09:30:00+00:00"] * len(times)
+
+
+def test_json_is_printed_after_a_bad_line_too(anchors):
+    result = anchors("replay", "-", "--json", stdin="{\n" + lines({"text": RAISE}), exit_code=2)
+    summary = json.loads(result.stdout)
+    assert summary["tags"] == {"increase-redis-pool": 1}
+    assert [bad["line"] for bad in summary["bad_lines"]] == [1]
 
 
 @pytest.mark.parametrize("zipped", [None, ".", "export"])
