@@ -25,6 +25,7 @@ class FakeDws:
         # How each consumer ended by itself: "signal" or "stdin".
         self.exits = []
         self.signed_in = True
+        self.state = "connected"
         # What a consumer prints to stderr before it exits with 1, in place of subscribing.
         self.refusal = None
         self._consumers = {}
@@ -97,6 +98,8 @@ class FakeDws:
                 set(keys) <= {RECEIVE, RECALL} and not self.refusal
             ):
                 self._order(connection, {"stderr": "[event] ready event_count=2 bus_pid=1"})
+                bus = f"[event] bus source=inferred state={self.state} idle_timeout=300s"
+                self._order(connection, {"stderr": bus})
                 with self._changed:
                     self._consumers[group] = connection
                     self._changed.notify_all()

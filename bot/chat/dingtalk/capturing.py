@@ -24,6 +24,8 @@ def capture(mention: Mention, group: Channel, services: ChatServices) -> Report 
     if found.get(mention.own.id) and not opted_in and not any(each.added for each in changes):
         return None
     intents = list({intent.id: intent for each in found.values() for intent in each}.values())
+    if not intents and mention.quote and not mention.quote.text:
+        return notice("unreadable", language)
     if not intents and (obstacle := _obstacle(messages, services)):
         return notice(obstacle, language)
     # A mention that restates or reverses its quote is one decision, not two.

@@ -25,7 +25,12 @@ EXIT_SECONDS = 3
 STATUS_SECONDS = 20
 MOST_LINE_BYTES = 2**20
 
+_NOT_CONNECTED = "dws is running, but is not connected to DingTalk"
+
 _READY = b"[event] ready"
+# "Ready" only says that it has reached its own local bus. These lines tell of DingTalk.
+_STATE = re.compile(rb"(?:\[event\] bus source=\S* state=|source state: )(\w+)")
+_HEARING = (b"connected", b"idle")
 _FINAL_FAILURE = re.compile(rb"retryable\W+false", re.IGNORECASE)
 _RETRY_AFTER = re.compile(rb"retry[_ ]after(?:_seconds)?\W+(\d{1,6})", re.IGNORECASE)
 # It gets what it needs to find its login and the network, and none of the bot's secrets.
@@ -126,11 +131,15 @@ class Consumer(threading.Thread):
         return f"dws exited with status {process.returncode}; `anchors doctor` checks its login"
 
     def _watch(self, stderr: IO[bytes] | None, deadline: threading.Timer) -> None:
+        has_started = False
         for line in _lines(stderr):
             if line.startswith(_READY):
                 deadline.cancel()
-                self._become(ready=True, problem=None)
-            elif self.is_ready:
+                has_started = True
+            elif state := _STATE.match(line):
+                hears = state[1] in _HEARING
+                self._become(ready=hears, problem=None if hears else _NOT_CONNECTED)
+            elif has_started:
                 continue
             elif _FINAL_FAILURE.search(line):
                 self._hold_seconds = LONGEST_HOLD_SECONDS

@@ -41,6 +41,11 @@ _PHRASES = {
         "en": "That message is too long to read. Send the decision alone.",
         "zh": "消息太长，未作处理。请单独发送决定。",
     },
+    "unreadable": {
+        "en": "I could not read that: DingTalk did not pass on the quoted words. "
+        "Mention me with the decision itself.",
+        "zh": "我读不到被引用的消息：钉钉没有传来可读的内容。请 @我 并直接写出决定。",
+    },
     "no_text": {
         "en": "I got no text to read. Mention me with the decision, or with /anchors help.",
         "zh": "没有收到可读的文字。请 @我 并写出决定，或输入“帮助”。",

@@ -12,7 +12,7 @@ from bot.chat.dingtalk.credentials import PLATFORM
 from bot.chat.dingtalk.dws import RECALLED, RECEIVED, Consumer
 from bot.chat.dingtalk.groups import Groups
 from bot.chat.dingtalk.recent import Recent
-from bot.chat.dingtalk.translate import is_our_own, to_id, to_time, without_mentions
+from bot.chat.dingtalk.translate import is_garbled, is_our_own, to_id, to_time, without_mentions
 from bot.services.chat.commands import is_command
 from bot.services.chat.door import ChatServices
 from bot.services.chat.events import Deletion, Message
@@ -96,6 +96,9 @@ class Passive:
         if message_id and fields.get("type") == RECALLED:
             return Deletion(pointer=Pointer(channel=group, message=message_id))
         if not message_id or fields.get("type") != RECEIVED or not isinstance(content, str):
+            return None
+        if is_garbled(content):
+            self._condition.note_loss("dws passed on a message that is encrypted or garbled")
             return None
         text = without_mentions(content)
         # A forwarded record is other people's talk, from elsewhere.

@@ -14,11 +14,21 @@ MOST_NAME_CHARACTERS = 200
 
 _GROUP_CHAT = "2"
 _ID = re.compile(r"[!-~]{1,200}")
-# A name has no slash, unlike @types/node. One before the command may have spaces.
-_LEADING_MENTIONS = re.compile(
-    r"\A\s*+@[^\n/]{1,40}\s(?=/anchors\b)|\A(?:\s*+@[^\s/]++(?=\s|\Z))+", re.IGNORECASE
+# Words may follow a name with no space, so whatever cannot be a name stays: a denial, a long run
+# of Chinese, or the slash of @types/node.
+_MENTION = (
+    r"@(?!\S{0,40}[不别別勿没沒禁])"
+    r"(?:(?i:intent anchors)|[a-zA-Z0-9][-a-zA-Z0-9_.]*+\w{0,4}|\w{1,10})"
+    r"(?:[(（][^\n()（）]{1,40}[)）])?"
 )
-_TRAILING_MENTION = re.compile(r"(?<=\s)@[^\s/]++\s*+\Z")
+_LEADING_MENTIONS = re.compile(
+    rf"\A\s*+@[^\n/]{{1,40}}\s(?=(?i:/anchors)\b)|\A(?:\s*+{_MENTION}(?:[\s,，:：]|\Z|(?=/anchors\b)))+"
+)
+_TRAILING_MENTION = re.compile(rf"(?<=\s){_MENTION}\s*+\Z")
+_WHOLE_MENTION = re.compile(_MENTION)
+_LATIN_JOINT = re.compile("[a-zA-Z0-9]{2}")
+# Some quotes arrive as DingTalk's ciphertext: open-dingtalk/dingtalk-stream-sdk-go, issue 22.
+_CIPHERTEXT = re.compile(r"(?:[A-Za-z0-9+/=]\s*+){32,}+(?:\|\|\d+){3}|[A-Za-z0-9+/=\r\n]{64,}+")
 # Where the kinds of message, and the shapes of a quote, hold their words.
 _TEXT_KEYS = ("text", "content", "recognition", "richText", "msgContent")
 _MOST_NESTING = 6
@@ -61,7 +71,7 @@ def to_mention(payload: Any, now: datetime) -> Mention | None:
     body = payload.get("text" if message.message_type == "text" else "content")
     own = Utterance(
         id=message_id,
-        text=without_mentions(_words(body)),
+        text=_legible(_words(body)),
         sent_at=to_time(message.create_at) or now,
         author=member,
     )
@@ -81,6 +91,11 @@ def to_mention(payload: Any, now: datetime) -> Mention | None:
 def without_mentions(text: str) -> str:
     """DingTalk takes the robot's name out of plain text, but not out of rich text or quotes."""
     return _TRAILING_MENTION.sub("", _LEADING_MENTIONS.sub("", text)).strip()
+
+
+def is_garbled(text: str) -> bool:
+    """A character that was lost may have been the "not"."""
+    return "\ufffd" in text or _CIPHERTEXT.fullmatch(text.strip()) is not None
 
 
 def is_our_own(text: str) -> bool:
@@ -103,6 +118,8 @@ def _quote(payload: dict[str, Any], own: Utterance) -> Utterance | None:
     match payload:
         case {"text": {"repliedMsg": dict(quoted)}} | {"content": {"repliedMsg": dict(quoted)}}:
             text, sender = _words(quoted), _string(quoted.get("senderId"))
+        case {"text": {"isReplyMsg": True}} | {"content": {"isReplyMsg": True}}:
+            quoted, text, sender = {}, "", None
         case _:
             return None
     # The bot's own replies name decisions, and must not become new ones.
@@ -110,18 +127,33 @@ def _quote(payload: dict[str, Any], own: Utterance) -> Utterance | None:
         return None
     return Utterance(
         id=to_id(quoted.get("msgId")) or to_id(payload.get("originalMsgId")) or f"{own.id}:quote",
-        text=without_mentions(text),
+        text=_legible(text),
         sent_at=to_time(quoted.get("createdAt")) or own.sent_at,
         # A quote gives no user id, only one that is particular to the robot.
         author=own.author if sender and sender == payload.get("senderId") else sender,
     )
 
 
+def _legible(text: str) -> str:
+    return "" if is_garbled(text) else without_mentions(text)
+
+
+def _joined(runs: list[str]) -> str:
+    """Some clients send a mention, or the words around a picture, as runs with no space between."""
+    pieces = [""]
+    for run in filter(None, runs):
+        if _WHOLE_MENTION.fullmatch(run):
+            pieces.append(f" {run} ")
+        else:
+            pieces.append(f" {run}" if _LATIN_JOINT.match(pieces[-1][-1:] + run[0]) else run)
+    return "".join(pieces)
+
+
 def _words(content: Any, depth: int = 0) -> str:
     if depth > _MOST_NESTING:
         return ""
     if isinstance(content, list):
-        return "".join(_words(piece, depth + 1) for piece in content)
+        return _joined([_words(piece, depth + 1) for piece in content])
     if isinstance(content, dict):
         inner = next((content[key] for key in _TEXT_KEYS if content.get(key)), None)
         return _words(inner, depth + 1)

@@ -254,3 +254,48 @@ def test_an_acknowledgement_echoes_nothing(robot, dingtalk):
         "headers": {"contentType": "application/json", "messageId": frame},
         "data": json.dumps({"response": None}),
     }
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        ["@Anchors", "don't remove memcached"],
+        ["@Intent Anchors", "@张三", "don't remove memcached"],
+        ["@机器人", "don't", None, "remove memcached", "@bo"],
+        ["@Anchors不要 删除 memcached"],
+    ],
+)
+@pytest.mark.parametrize("is_quoted", [False, True])
+def test_a_mention_swallows_no_word_after_it(robot, dingtalk, runs, is_quoted):
+    rich = {"richText": [{"text": run} if run else {"type": "picture"} for run in runs]}
+    if is_quoted:
+        dingtalk.ask(quote={"msgId": "m1", "content": rich})
+    else:
+        dingtalk.ask(msgtype="richText", content=rich)
+
+    assert robot.tags() == ["avoid-remove-memcached"]
+
+
+@pytest.mark.parametrize("command", ["status", "/anchors status"])
+def test_a_command_in_its_own_run_is_obeyed(robot, dingtalk, command):
+    dingtalk.ask(DECISION)
+    rich = {"richText": [{"text": "@Anchors"}, {"text": command}]}
+
+    assert TAG in dingtalk.ask(msgtype="richText", content=rich)
+
+
+@pytest.mark.parametrize(
+    "replied",
+    [
+        {"repliedMsg": {"content": {"text": "q83vASNFZ4mrze8B\nI0VniavN7wEjRWeJq83v||3||1||24"}}},
+        {"repliedMsg": {"content": {"text": "\ufffd\ufffd删除 memcached"}}},
+        {"repliedMsg": {"msgType": "unknownMsgType"}},
+        {},
+    ],
+)
+def test_a_quote_that_cannot_be_read_is_said_and_agrees_to_nothing(robot, dingtalk, replied):
+    dingtalk.ask(PROPOSAL, senderStaffId="bo")
+    payload = dingtalk.message() | {"text": {"content": "同意", "isReplyMsg": True, **replied}}
+
+    assert "I could not read that" in dingtalk.reply_to(payload)
+    assert robot.tags() == []

@@ -181,3 +181,17 @@ def test_each_group_has_a_process_that_gets_no_secret_and_ends_cleanly(listen, d
         assert not psutil.pid_exists(started["pid"])
         assert started["environment"]["DWS_CONFIG_DIR"] == "/srv/dws"
         assert CLIENT_SECRET not in started["environment"].values()
+
+
+def test_health_follows_the_state_that_dws_reports_after_ready(listen, dws):
+    dws.state = "connecting"
+    robot = listen()
+    until(lambda: "not connected" in robot.problem(SOURCE))
+    assert robot.store.health.conditions()[SOURCE].ok_at is None
+
+    for state, hears in (("connected", True), ("reconnecting", False), ("idle", True)):
+        dws.print(GROUP, f"source state: {state} (source=hook, attempt=1)", "stderr")
+        until(lambda hears=hears: (robot.problem(SOURCE) is None) == hears)
+
+    assert [(gap.platform, gap.recovered) for gap in robot.gaps()] == [(SOURCE, False)]
+    assert len(dws.starts) == 1
