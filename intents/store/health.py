@@ -31,6 +31,11 @@ def repository_component(name: str) -> str:
     return f"repository:{name}"
 
 
+def delivery_component(platform: str) -> str:
+    """On record only while the platform sends no events over a connection that is healthy."""
+    return f"{platform}-events"
+
+
 class Health:
     def __init__(self, database: Database) -> None:
         self._database = database

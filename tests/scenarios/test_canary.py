@@ -176,7 +176,7 @@ def _fail_the_store(slack, channel, daemon, file):
             "CREATE TRIGGER full BEFORE INSERT ON intents BEGIN SELECT RAISE(FAIL, 'full'); END"
         )
         said = slack.say(channel, DECISION)
-        daemon.wait_for_log("left an event unacknowledged")
+        daemon.wait_for_log("could not store an event")
         assert_absent(slack.command(f"add upgrade node for {CANARY}", channel=channel).answer())
         store.execute("DROP TRIGGER full")
     daemon.eventually(lambda: slack.reactions(channel, said.ts) == {"anchor"})

@@ -144,9 +144,8 @@ def test_a_database_crash_makes_it_let_go_of_chat_and_come_back(postgres, team_o
     with team.busy():
         team.decide().wait(PATIENCE_SECONDS)
         postgres.crash()
-        during = team.decide()
+        team.decide()
         daemon.eventually(lambda: daemon.role == "standby" and not team.slack.sockets.connected)
-    assert not during.acknowledged.is_set()
     assert [daemon.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]
     postgres.start()
     assert team.has_each_decision_once()
@@ -171,7 +170,7 @@ def test_a_holder_does_not_wait_for_ever_on_a_database_that_hangs(postgres, monk
             os.kill(backend, signal.SIGCONT)
 
 
-def test_a_locked_store_acknowledges_nothing_and_loses_nothing(team_on, tmp_path):
+def test_a_locked_store_keeps_slack_sending_and_loses_nothing(team_on, tmp_path):
     team = team_on()
     team.slack.sockets.retries = 0
     daemon = team.start_listening()
@@ -179,13 +178,13 @@ def test_a_locked_store_acknowledges_nothing_and_loses_nothing(team_on, tmp_path
         other.execute("BEGIN IMMEDIATE")
         said = team.decide()
         assert team.slack.ask("status")
-        daemon.wait_for_log("unacknowledged: .*database is locked")
-        assert not said.acknowledged.is_set()
+        daemon.wait_for_log("could not store an event.*database is locked")
+        said.wait(PATIENCE_SECONDS)
     assert team.has_each_decision_once()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
-def test_a_disk_that_takes_no_more_acknowledges_nothing_and_loses_nothing(team_on):
+def test_a_disk_that_takes_no_more_keeps_slack_sending_and_loses_nothing(team_on):
     team = team_on()
     daemon = team.start_listening()
     team.decide().wait(PATIENCE_SECONDS)
@@ -193,8 +192,8 @@ def test_a_disk_that_takes_no_more_acknowledges_nothing_and_loses_nothing(team_o
     usual = process.rlimit(psutil.RLIMIT_FSIZE)
     process.rlimit(psutil.RLIMIT_FSIZE, (0, usual[1]))
     said = team.decide()
-    daemon.wait_for_log("unacknowledged: .*disk")
-    assert not said.acknowledged.is_set()
+    daemon.wait_for_log("could not store an event.*disk")
+    said.wait(PATIENCE_SECONDS)
     process.rlimit(psutil.RLIMIT_FSIZE, usual)
     assert team.has_each_decision_once()
 

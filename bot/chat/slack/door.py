@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from contextlib import suppress
 
 from bot.chat.slack.answers import Answers
 from bot.chat.slack.api import Api, SlackError
@@ -18,9 +19,10 @@ from bot.chat.slack.people import People
 from bot.chat.slack.poster import SlackPoster
 from bot.chat.slack.routes import Routes
 from bot.chat.slack.team import Team
-from bot.chat.slack.upkeep import CatchUp, Heartbeat
+from bot.chat.slack.upkeep import DELIVERY, CatchUp, Heartbeat
 from bot.services.chat.door import ChatDoor, ChatServices, Check, Poster
 from bot.services.workspace import Workspace
+from intents.errors import AnchorsError
 
 # What is still running by then is waiting for Slack or the store, and acknowledges nothing.
 STOP_SECONDS = 2
@@ -37,7 +39,13 @@ def make_poster(workspace: Workspace) -> Poster:
 
 
 def check(workspace: Workspace) -> list[Check]:
-    return list(checks(workspace.settings))
+    found = list(checks(workspace.settings))
+    # A store that cannot be opened has a check of its own.
+    with suppress(AnchorsError):
+        known = workspace.store.health.conditions() if workspace.has_database else {}
+        if DELIVERY in known:
+            found.append(Check("Slack events", False, str(known[DELIVERY].problem)))
+    return found
 
 
 class SlackDoor:

@@ -1,8 +1,15 @@
-"""Live events: one at a time, in order, each acknowledged only once it is stored."""
+"""Live events: one at a time, in order, each acknowledged once it is stored.
+
+Slack turns delivery off when under 5% of an hour's events are acknowledged in time:
+https://docs.slack.dev/apis/events-api/#failure-limits
+So an event that cannot be stored is acknowledged too, if history will bring it back.
+"""
 
 import logging
 import threading
 from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 from bot.chat.slack import translate
@@ -18,6 +25,9 @@ MOST_WAITING_EVENTS = 1_000
 # Slows a burst down to capture's pace. It is short because commands arrive on the same socket.
 WAIT_FOR_ROOM_SECONDS = 0.25
 
+# History lists a thread for 24 hours. This leaves half of that for the outage to end.
+MAX_LISTED_THREAD_AGE = timedelta(hours=12)
+
 _DIRECT = ("im", "mpim", "app_home")
 _CHANNEL_EVENTS = ("channel_", "group_")
 _MADE_PRIVATE = "channel_convert_to_private"
@@ -30,16 +40,20 @@ class Intake:
     def __init__(self, team: Team, stopping: threading.Event, catch_up: Callable[[], None]) -> None:
         self._team = team
         self._catch_up = catch_up
-        self._overloaded = self._missed_some = False
+        self._overloaded = self._missed_some = self._failing = False
         self.lane = Lane("reading an event", stopping, capacity=MOST_WAITING_EVENTS)
 
     def accept(self, envelope: Envelope) -> None:
+        if self._failing and self._is_in_history(envelope):
+            # Behind a store that is timing out, its turn would come too late for Slack.
+            envelope.acknowledge(None)
+            envelope = replace(envelope, acknowledge=lambda _: True)
         wait = 0 if self._overloaded else WAIT_FOR_ROOM_SECONDS
         accepted = self.lane.offer(partial(self._handle, envelope), wait=wait)
         if not accepted:
             if not self._overloaded:
                 logger.warning("too many events are waiting; the rest will be read from history")
-            self._missed_some = True
+            self._leave_to_history(envelope)
             self._catch_up_once_clear()
         self._overloaded = not accepted
 
@@ -47,15 +61,29 @@ class Intake:
         try:
             self._store(envelope.payload)
         except AnchorsError as error:
-            # Slack redelivers for a few minutes only, so history is read as well.
-            logger.warning("left an event unacknowledged: %s", error)
-            self._missed_some = True
+            logger.warning("could not store an event, so history will be read: %s", error)
+            self._failing = True
+            self._leave_to_history(envelope)
         except Exception as error:
             logger.warning("skipped a malformed event: %s", describe(error))
             envelope.acknowledge(None)
         else:
+            self._failing = self._failing and not self.lane.is_clear
             envelope.acknowledge(None)
         self._catch_up_once_clear()
+
+    def _leave_to_history(self, envelope: Envelope) -> None:
+        self._missed_some = True
+        if self._is_in_history(envelope):
+            envelope.acknowledge(None)
+
+    def _is_in_history(self, envelope: Envelope) -> bool:
+        """Catching up may miss a reply in an old thread, and a thumbs-up on an edited message."""
+        event = part(envelope.payload, "event")
+        if translate.is_thumbs_up(string(event, "reaction")):
+            return False
+        began = translate.to_time(string(part(event, "message") or event, "thread_ts"))
+        return not began or self._team.services.workspace.clock() - began < MAX_LISTED_THREAD_AGE
 
     def _catch_up_once_clear(self) -> None:
         """Reading history any sooner would only add to an overload."""

@@ -13,7 +13,14 @@ from bot.chat.slack.team import Team
 from bot.chat.slack.translate import PLATFORM
 from bot.services.chat.listening import Listening
 from intents.model import CHAT_LIFETIME
-from intents.store.health import Gap
+from intents.store.health import Gap, delivery_component
+
+DELIVERY = delivery_component(PLATFORM)
+NOT_DELIVERING = (
+    "it sent no events for messages that are in its history, so they are read late. Slack turns "
+    "delivery off after an outage: at https://api.slack.com/apps, open the app's Event "
+    "Subscriptions and switch Enable Events on. This clears with the next event"
+)
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +91,7 @@ class CatchUp:
         self._behind = behind
         self._stopping = stopping
         self._pace = pace
-        self._events_heard = 0
+        self._events_heard = self._events_recorded = 0
         self._listed_at = time.monotonic()
         self._end_silence()
         self.thread = threading.Thread(target=self._run, name="slack catch-up", daemon=True)
@@ -112,6 +119,9 @@ class CatchUp:
     def _check(self) -> None:
         if not self._connection.is_open:
             return
+        if (heard := self._events_heard) != self._events_recorded:
+            self._workspace.store.health.forget(DELIVERY)
+            self._events_recorded = heard
         if time.monotonic() - self._quiet_since[0] > self._pace.quiet:
             self._probe_silence()
         elif time.monotonic() - self._listed_at > self._pace.channel_refresh:
@@ -124,8 +134,9 @@ class CatchUp:
         if not recovered:
             self._behind.set()
         if heard == self._events_heard and newest != self._team.feed.newest:
-            logger.warning("Slack stopped sending events on an open connection; replacing it")
+            logger.warning("replacing the connection to Slack: %s", NOT_DELIVERING)
             self._connection.hang_up()
+            self._workspace.store.health.failed(DELIVERY, NOT_DELIVERING)
             self._workspace.store.health.note_gap(Gap(PLATFORM, began, now, recovered))
 
     def _list_channels(self) -> None:

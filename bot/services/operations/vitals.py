@@ -10,7 +10,7 @@ from prometheus_client.core import GaugeMetricFamily
 from bot.services.chat.listening import LONGEST_UNNOTICED_GAP
 from bot.services.workspace import Workspace
 from intents.errors import StoreError
-from intents.store.health import Condition, repository_component
+from intents.store.health import Condition, delivery_component, repository_component
 
 # The main loop turns every second, and no step of it may take this long.
 STUCK_SECONDS = 120
@@ -71,7 +71,8 @@ class Vitals:
             return
         chat = GaugeMetricFamily("anchors_chat_up", "1 if it is heard.", labels=["platform"])
         for platform in self._platforms:
-            chat.add_metric([platform], self._is_heard(conditions.get(platform)))
+            delivers = delivery_component(platform) not in conditions
+            chat.add_metric([platform], delivers and self._is_heard(conditions.get(platform)))
         yield chat
         syncs = (
             conditions.get(repository_component(repository.name))

@@ -10,6 +10,7 @@ from intents.errors import AnchorsError
 _PLATFORM_NAMES = {
     "slack": "Slack",
     "dingtalk": "DingTalk",
+    "slack-events": "Slack",
     "dingtalk-dws": "DingTalk (dws)",
     "local": "replay",
 }

@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from bot.chat.slack.door import check
 from intents.errors import SettingsError
 from tests.bot.chat.slack.phrases import RAISE, RAISED, UPGRADE, UPGRADED
 from tests.canary import CANARY, assert_absent
@@ -31,6 +32,24 @@ def test_events_that_stop_on_a_live_socket_are_read_and_the_gap_is_shown(bot, sl
     bot.wait(lambda: "caught up since" in slack.ask("status"))
     assert RAISED in slack.ask("status")
     assert "Chat last heard on Slack" in slack.ask("status")
+
+
+def test_delivery_turned_off_is_named_with_its_switch_until_events_return(bot, slack, infra):
+    def faults():
+        return [finding.detail for finding in check(bot.workspace) if not finding.ok]
+
+    bot.start(pace={"quiet": 0.3})
+    assert faults() == []
+    slack.say(infra, RAISE, deliver=False)
+    bot.wait_for_log("switch Enable Events on")
+    slack.wait_until_connected(times=2)
+    [fault] = bot.wait(faults)
+    assert "switch Enable Events on" in fault
+    assert "switch Enable Events on" in slack.ask("status")
+    assert bot.tags() == [RAISED]
+    slack.say(infra, "morning").wait()
+    bot.wait(lambda: not faults())
+    assert "Enable Events" not in slack.ask("status")
 
 
 @pytest.mark.parametrize("method", ["auth.test", "apps.connections.open"])

@@ -1,8 +1,10 @@
 import json
+from datetime import timedelta
 
 import pytest
 
 from bot.chat.slack import intake
+from intents.model import utc_now
 from intents.store import database
 from tests.bot.chat.slack.phrases import PROPOSAL, RAISE, RAISED, UPGRADE, UPGRADED
 from tests.fakes.slack import ALICE, BOB
@@ -146,25 +148,38 @@ def test_an_author_who_cannot_be_looked_up_waits_until_they_can(bot, slack, infr
     slack.failures["users.info"] = 503
     said = slack.say(infra, RAISE)
     bot.wait_for_log("catching up with Slack failed")
-    assert (said.acknowledged.is_set(), bot.tags()) == (False, [])
+    said.wait()
+    assert bot.tags() == []
     slack.failures.clear()
     bot.wait(lambda: bot.tags() == [RAISED])
 
 
-def test_what_the_store_refuses_is_unacknowledged_and_caught_up(bot, slack, infra, monkeypatch):
+def test_what_the_store_refuses_is_acknowledged_and_caught_up(bot, slack, infra, monkeypatch):
     monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.05)
     slack.sockets.retries = 0
     bot.start()
     with bot.store_locked():
-        said = slack.say(infra, RAISE)
-        bot.wait_for_log("left an event unacknowledged")
-    bot.wait(lambda: bot.tags() == [RAISED])
+        slack.say(infra, RAISE).wait()
+        slack.say(infra, UPGRADE).wait()
+    bot.wait(lambda: bot.tags() == [RAISED, UPGRADED])
+
+
+def test_what_history_would_miss_is_left_for_slack_to_send_again(bot, slack, infra, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.05)
+    slack.sockets.retries = 0
+    old = slack.say(infra, "hm", at=utc_now() - timedelta(days=2), deliver=False).ts
+    bot.start()
+    with bot.store_locked():
+        said = slack.say(infra, RAISE, thread=old)
+        slack.say(infra, UPGRADE).wait()
+        bot.wait_for_log("could not store an event")
+    bot.wait(lambda: UPGRADED in bot.tags())
     assert not said.acknowledged.is_set()
+    slack.event(said.payload["event"], first_attempt=1).wait()
+    assert bot.tags() == [RAISED, UPGRADED]
 
 
-def test_overflow_is_unacknowledged_and_caught_up_while_commands_work(
-    bot, slack, infra, monkeypatch
-):
+def test_overflow_is_acknowledged_and_caught_up_while_commands_work(bot, slack, infra, monkeypatch):
     monkeypatch.setattr(intake, "MOST_WAITING_EVENTS", 2)
     slack.sockets.retries = 0
     bot.start()
@@ -172,4 +187,4 @@ def test_overflow_is_unacknowledged_and_caught_up_while_commands_work(
         said = [slack.say(infra, text) for text in (RAISE, "hm", "so", "well", UPGRADE)]
         assert "/anchors status" in slack.ask("help")
     bot.wait(lambda: bot.tags() == [RAISED, UPGRADED])
-    assert not said[-1].acknowledged.is_set()
+    assert said[-1].acknowledged.is_set()
