@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from anchors.languages.facts import Symbol
 from anchors.pack.code import Code
 from anchors.pack.scoring import best_first
-from anchors.pack.terms import singular_words
 from intents.git import git
+from intents.match.words import singular_words
 
 # Each word costs a scan of the index, and a pasted log has thousands.
 MAX_WORDS = 40

@@ -10,8 +10,9 @@ from anchors.index.rows import words_of
 from anchors.languages.facts import FileFacts
 from anchors.pack.code import Code, Focus, is_code
 from anchors.pack.shards import SETTINGS_FOLDERS
-from anchors.pack.terms import Subject, singular_words
 from anchors.roles.rules import is_test
+from intents.match.subject import Subject
+from intents.match.words import singular_words
 from intents.model import Intent
 from intents.vocabulary.vocabulary import Vocabulary
 

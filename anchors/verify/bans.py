@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from anchors.pack.terms import singular_words
 from anchors.verify.dependencies import normalised
+from intents.match.words import singular_words
 from intents.model import Action, BranchRule, Intent, State
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.vocabulary import Vocabulary

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from intents.merge.subjects import same_thing
+from intents.match.words import same_thing
 from intents.model import Action, Decision
 
 _MOVES = frozenset({Action.MIGRATE, Action.REPLACE})

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from intents.history.records import Status, Survey, TrackedBranch
+from intents.history.records import Status, Survey
+from intents.match.words import core_words, names_its_thing
 from intents.merge.agreement import agrees, same_subject
-from intents.merge.subjects import core_words, is_aspect, path_words
 from intents.model import CHAT_LIFETIME, BranchRule, Decision, Intent, Source, State
 
 # People report what they have just pushed. An older commit is an earlier change.
@@ -99,7 +99,9 @@ class Recorder:
             if tracked.status is Status.OPEN
             and tracked.started_at
             and start <= tracked.started_at <= start + CHAT_LIFETIME
-            and (name in discussing or _has_file_about(tracked, chat.decision))
+            and (
+                name in discussing or any(names_its_thing(p, chat.decision) for p in tracked.files)
+            )
         ]
         if len(touching) != 1:
             return chat
@@ -121,10 +123,3 @@ def unrecorded(chat: Intent) -> Intent:
 
 def _words(decision: Decision) -> frozenset[str]:
     return core_words(decision.subjects) | core_words(decision.leaves)
-
-
-def _has_file_about(tracked: TrackedBranch, decision: Decision) -> bool:
-    """redis-client.js is about the redis pool; pool.py is not."""
-    subjects = [core_words(terms) for terms in (decision.subjects, decision.leaves) if terms]
-    things = [{word for word in words if not is_aspect(word)} or words for words in subjects]
-    return any(thing <= path_words([path]) for path in tracked.files for thing in things)

@@ -13,12 +13,13 @@ from bot.services.chat.listening import matches
 from bot.services.repositories import WatchedRepository
 from bot.services.workspace import Workspace
 from intents.attribution.mentions import MentionFinder
-from intents.attribution.place import Activity, Names, Place
+from intents.attribution.place import Activity, Place
 from intents.attribution.rules import RECENT_ACTIVITY
 from intents.detect.rules import KeywordRule
 from intents.errors import AnchorsError, SettingsError
 from intents.git import GitError, branch_name, default_branch_ref, git
 from intents.history.branches import Branch, list_branches, touched_files
+from intents.match.subject import Names
 from intents.model import Channel
 from intents.vocabulary.vocabulary import Vocabulary
 

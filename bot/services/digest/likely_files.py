@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from anchors.roles.rules import is_test
-from intents.attribution.place import Names
 from intents.git import GitError, default_branch_ref, git
+from intents.match.subject import Names
 from intents.model import Decision, words_of
 from intents.vocabulary.vocabulary import Vocabulary
 

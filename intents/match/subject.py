@@ -1,11 +1,13 @@
 """Recognises a decision's terms in paths, identifiers and package names."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
+from intents.match.words import singular_words, things_among, words_in
+from intents.model import Decision
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.names import repository_terms
-from intents.vocabulary.tokens import parts_of
 from intents.vocabulary.vocabulary import Vocabulary
 
 # From the kinds that say most about where a decision belongs to those that say least.
@@ -15,6 +17,31 @@ _KINDS_BY_DISTINCTION = (
     {Kind.TECHNICAL, Kind.GENERAL},
     {Kind.QUANTITY, Kind.ENVIRONMENT},
 )
+
+
+@dataclass(frozen=True)
+class Names:
+    """Many names of files, dependencies or settings, ready to be compared with a subject."""
+
+    whole: frozenset[str] = frozenset()
+    words: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, names: Iterable[str]) -> "Names":
+        listed = list(names)
+        return cls(frozenset(name.lower() for name in listed), words_in(listed))
+
+    def share_of(self, decision: Decision, vocabulary: Vocabulary) -> float:
+        """How much of the subject is here. "Redis" places "redis timeout"; "timeout" does not."""
+        things = things_among(decision.subjects + decision.leaves)
+        found = [self._has(vocabulary.spellings(term)) for term in things]
+        return sum(found) / len(found) if found else 0.0
+
+    def _has(self, spellings: frozenset[str]) -> bool:
+        return any(
+            spelling in self.whole or frozenset() < words_in([spelling]) <= self.words
+            for spelling in spellings
+        )
 
 
 class Subject:
@@ -76,14 +103,3 @@ def terms_for_package(module: str) -> frozenset[str]:
     parts = module.split("/" if "/" in module else ".")
     roots = ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
     return frozenset(term for root in roots for term in repository_terms(root))
-
-
-@lru_cache(maxsize=50_000)
-def singular_words(name: str) -> tuple[str, ...]:
-    return tuple(map(_singular, parts_of(name)))
-
-
-def _singular(word: str) -> str:
-    if len(word) <= 3 or word.endswith(("ss", "is", "us")):
-        return word
-    return f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s")
