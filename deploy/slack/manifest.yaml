@@ -41,6 +41,7 @@ settings:
       - channel_archive
       - channel_unarchive
       - channel_deleted
+      - channel_id_changed
       - channel_shared
       - channel_unshared
       - group_left

@@ -15,6 +15,7 @@ _PAUSES_AT = select(pauses.c.channel, pauses.c.starts_at, pauses.c.ends_at).wher
     pauses.c.starts_at <= bindparam("moment"), pauses.c.ends_at > bindparam("moment")
 )
 _BY_KEY = select(channels.c.key).where(channels.c.key == bindparam("key"))
+_FIRST_KEY = _BY_KEY.with_only_columns(channels.c.first_key)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Channels:
         with self._database.writing() as connection:
             if not connection.scalar(_BY_KEY, {"key": channel.key}):
                 self.save(channel, watched=False)
+
+    def first_key(self, key: str) -> str:
+        """The key that it had when first stored."""
+        with self._database.reading() as connection:
+            return connection.scalar(_FIRST_KEY, {"key": key}) or key
 
     def unwatch_except(self, platform: str, keys: Collection[str]) -> None:
         others = (channels.c.key.startswith(f"{platform}:"), channels.c.key.not_in(keys))

@@ -4,6 +4,7 @@ import hmac
 
 from sqlalchemy import select
 
+from intents.store.channels import Channels
 from intents.store.database import Database
 from intents.store.schema import hash_keys
 
@@ -16,9 +17,11 @@ class Keys:
         with database.reading() as connection:
             stored = connection.execute(select(hash_keys.c.secret)).scalar_one()
         self._secret = f"{stored}{outside_secret or ''}".encode()
+        self._channels = Channels(database)
 
     def message(self, channel_key: str, message_id: str) -> str:
-        return self._hash("message", channel_key, message_id)
+        # A hash cannot be made again without its message's id, so it outlasts a new channel id.
+        return self._hash("message", self._channels.first_key(channel_key), message_id)
 
     def speaker(self, user: str) -> str:
         return self._hash("speaker", user)

@@ -98,6 +98,7 @@ channels = Table(
     Column("private", Boolean, nullable=False),
     Column("shared", Boolean, nullable=False),
     Column("watched", Boolean, nullable=False),
+    Column("first_key", Text),
 )
 
 pauses = Table(

@@ -109,6 +109,17 @@ class FakeSlack(WebApi):
         self.channels[channel]["name"] = name
         return self.event({"type": "channel_rename", "channel": {"id": channel, "name": name}})
 
+    def share(self, channel, *, deliver=True):
+        """A private channel gets a new id when it is offered to another organisation."""
+        new = f"C9{channel[2:]}"
+        for by_channel in (self.channels, self.members, self.messages):
+            by_channel[new] = by_channel.pop(channel)
+        self.channels[new] |= {"id": new, "is_pending_ext_shared": True}
+        if deliver:
+            ids = {"old_channel_id": channel, "new_channel_id": new}
+            self.event({"type": "channel_id_changed", **ids}).wait()
+        return new
+
     def event(self, event, *, first_attempt=0):
         """Any event. Each call has a new event_id, as Slack's duplicates do."""
         body = {"type": "event_callback", "team_id": TEAM, "event_id": f"Ev{self.timestamp()}"}

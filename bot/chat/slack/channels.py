@@ -1,5 +1,6 @@
 """Which channels are watched, kept in step with Slack and with the store."""
 
+import logging
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -10,11 +11,14 @@ from bot.chat.slack.translate import PLATFORM, Payload, part, string
 from bot.services.chat.listening import Listening, matches
 from bot.services.workspace import Workspace
 from intents.model import Channel
+from intents.store.channel_moves import move_channel
 
 LISTING_PATIENCE_SECONDS = 10
 CHANNEL_ID = re.compile(r"[CG][A-Z0-9_]+")
 # Slack turns a typed #infra into <#C123|infra>, or <#C123>, if there is such a channel.
 _TOPIC_TAG = re.compile(r"<#(\w+)(?:\|([^<>]*))?>|(?<![\w/&<])#([\w-]+)")
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class Directory:
         self, api: Api, workspace: Workspace, on_new: Callable[[], None] = lambda: None
     ) -> None:
         self._api = api
+        self._workspace = workspace
         self._listening = Listening(workspace)
         self._stored = workspace.store.channels
         self._patterns = workspace.settings.channels
@@ -95,10 +100,17 @@ class Directory:
             names = {key: room.channel.name for key, room in self._rooms.items()}
             return self._keep(self._room({**listed, "id": channel_id}, names))
 
+    def follow(self, old_id: str, new_id: str) -> None:
+        """Slack gives a private channel a new id when it is shared with another organisation."""
+        with self._changing:
+            self._move(old_id, new_id)
+            self.reread(new_id)
+
     def refresh(self) -> None:
         with self._changing:
             joined = joined_channels(self._api, patience=LISTING_PATIENCE_SECONDS)
             names = {string(each, "id"): string(each, "name") for each in joined}
+            self._move_unannounced(joined)
             keys = [self._keep(self._room(each, names)).channel.key for each in joined]
             self._rooms = {key: room for key, room in self._rooms.items() if key in names}
             self._stored.unwatch_except(PLATFORM, keys)
@@ -113,7 +125,35 @@ class Directory:
         private = any(listed.get(flag) for flag in ("is_private", "is_group", "is_im", "is_mpim"))
         name = string(listed, "name") or channel_id
         channel = self._listening.channel(PLATFORM, channel_id, name, private=private)
-        return Room(channel, is_watched(listed, self._patterns, names), has_outsiders(listed))
+        # Settings may still name it by its first id.
+        first_id = self._stored.first_key(channel.key).partition(":")[2]
+        as_first = self._listening.channel(PLATFORM, first_id, name, private=private)
+        channel = replace(channel, shared=channel.shared or as_first.shared)
+        ids = (channel_id, first_id)
+        watched = any(is_watched({**listed, "id": each}, self._patterns, names) for each in ids)
+        return Room(channel, watched, has_outsiders(listed))
+
+    def _move(self, old_id: str, new_id: str) -> None:
+        keys = f"{PLATFORM}:{old_id}", f"{PLATFORM}:{new_id}"
+        if move_channel(self._workspace.store.database, *keys, self._workspace.clock()):
+            logger.warning("channel %s is now %s; change any setting that names it", old_id, new_id)
+            for each in (old_id, new_id):
+                self._rooms.pop(each, None)
+
+    def _move_unannounced(self, joined: Sequence[Payload]) -> None:
+        """A private channel that is gone, and a shared one new under its name, are one channel."""
+        stored = self._stored_channels()
+        known, present = {each.id for each in stored}, {string(each, "id") for each in joined}
+        watched = {each.key for each in self._stored.known(watched_only=True)}
+        gone = {
+            each.name: each.id
+            for each in stored
+            if each.private and each.key in watched and each.id not in present
+        }
+        for listed in joined:
+            is_new = listed.get("is_private") and string(listed, "id") not in known
+            if is_new and has_outsiders(listed) and string(listed, "name") in gone:
+                self._move(gone[string(listed, "name")], string(listed, "id"))
 
     def _out_of_sight(self, channel_id: str) -> Room:
         """It was deleted, or is private and the bot may not look."""

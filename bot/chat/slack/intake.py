@@ -93,6 +93,11 @@ class Intake:
 
     def _store(self, body: Payload) -> None:
         event = part(body, "event")
+        if event.get("type") == "channel_id_changed":
+            old_id, new_id = string(event, "old_channel_id"), string(event, "new_channel_id")
+            if old_id and new_id:
+                self._team.directory.follow(old_id, new_id)
+            return
         channel_id = _channel_of(event)
         if not channel_id or channel_id.startswith("D") or event.get("channel_type") in _DIRECT:
             return

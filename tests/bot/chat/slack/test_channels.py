@@ -89,3 +89,28 @@ def test_a_private_channel_is_shared_only_by_opt_in(bot, slack):
     bot.start(channels=["ops*"], share_private=["ops-open"])
     shared = {intent.channel.name: intent.channel.shared for intent in bot.intents()}
     assert shared == {"ops": False, "ops-open": True}
+
+
+@pytest.mark.parametrize("links", [True, False])
+@pytest.mark.parametrize("is_heard", [True, False])
+def test_everything_follows_a_channel_to_its_new_id(bot, slack, links, is_heard):
+    old = slack.add_channel("vault", private=True)
+    settings = {"channels": [old], "share_private": [old], "links": links}
+    bot.start(**settings)
+    said = slack.say(old, RAISE).wait().ts
+    [before] = bot.intents()
+    slack.ask("pause 1h", channel=old)
+    slack.say(old, UPGRADE).wait()
+
+    if not is_heard:
+        bot.stop()
+    with bot.catching_up():
+        new = slack.share(old, deliver=is_heard)
+        if not is_heard:
+            bot.start(**settings)
+
+    [after] = bot.intents()
+    assert (after.id, after.channel.id, after.channel.shared) == (before.id, new, True)
+    assert [each.id for each in bot.store.channels.known(watched_only=True)] == [new]
+    slack.delete(new, said).wait()
+    assert bot.tags() == []
