@@ -5,6 +5,7 @@ import re
 MAX_COMMENT_LINES = 12
 MAX_COMMENT_LENGTH = 600
 _DECORATION = "#;!/*-= \t"
+_QUOTED_OR_MARKER = re.compile(r""""[^"]*+"|'[^']*+'|(?<=\s)[#;]""")
 # `pool_size: 10`, `- name: x`, `export A=1` or `[section]`, but not `Note: keep this low`.
 _DISABLED_KEY = re.compile(
     r"""(?:export\ )?["']?[A-Za-z_][\w./-]*["']?\ ?[:=]\ *(?:[!-~]*|["'\[{].*)(?:\ +\#.*)?
@@ -32,3 +33,17 @@ def comment_of(
 ) -> str:
     above = comment_above(lines, line, markers)
     return f"{above} {beside[:MAX_COMMENT_LENGTH].strip(_DECORATION)}".strip() if beside else above
+
+
+def without_comment(written: str, markers: str = "#") -> tuple[str, str]:
+    """A value without its quotes, and the comment beside it, which a space sets off."""
+    for piece in _QUOTED_OR_MARKER.finditer(written):
+        if piece[0] in markers and written[piece.end() :].strip():
+            return unquoted(written[: piece.start()].strip()), written[piece.start() :]
+    return unquoted(written.strip()), ""
+
+
+def unquoted(written: str) -> str:
+    quote = written[:1]
+    is_quoted = quote in ("'", '"') and written.find(quote, 1) == len(written) - 1
+    return written[1:-1] if is_quoted else written

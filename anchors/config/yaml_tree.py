@@ -8,10 +8,10 @@ import yaml
 
 from anchors.config.comments import comment_of
 from anchors.config.errors import Unreadable
-from anchors.config.tree import MAX_DEPTH, Node
+from anchors.config.tree import MAX_DEPTH, Fields, Node
 
-# Each `<<` copies its anchor's keys, so a small file can ask for very many.
-MAX_INHERITED_KEYS = 200_000
+# With the keys that each `<<` copies, of which a small file can ask for very many.
+MAX_NODES = 200_000
 # libyaml refuses these, or counts them as line ends where git does not.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _BESIDE = re.compile(r"(?:[ \t]+[&!|>]\S*)*[ \t,:]*[ \t](#.*)")
@@ -25,6 +25,9 @@ def documents(text: str) -> Iterator[Node]:
         try:
             if not builder.read_document(top):
                 return
+        except Unreadable:
+            yield from top
+            raise
         except yaml.MarkedYAMLError as error:
             yield from top
             raise Unreadable.at(error.problem_mark.line + 1 if error.problem_mark else 1) from None
@@ -37,7 +40,7 @@ class _Builder:
         self._has_comments = "#" in text
         self._next: Any = yaml.CBaseLoader(text).get_event
         self._anchors: dict[str, Node] = {}
-        self._inherited = 0
+        self._nodes = 0
 
     def read_document(self, top: list[Node]) -> bool:
         while not isinstance(event := self._next(), yaml.DocumentStartEvent):
@@ -49,12 +52,15 @@ class _Builder:
         return True
 
     def _start(self, event: Any) -> Node:
+        self._nodes += 1
+        if self._nodes > MAX_NODES:
+            raise Unreadable("too many keys")
         line, kind = event.start_mark.line + 1, type(event)
         if kind is yaml.ScalarEvent:
-            return Node(line, event.value)
+            return Node(line, event.value, "", event.style == "|")
         if kind is yaml.AliasEvent:
             anchor = self._anchors.get(event.anchor) or Node(line, f"*{event.anchor}")
-            return Node(anchor.line, anchor.value, anchor.comment)
+            return Node(anchor.line, anchor.value, anchor.comment, anchor.is_block)
         return Node(line, {} if kind is yaml.MappingStartEvent else [])
 
     def _fill(self, node: Node, event: Any, depth: int) -> None:
@@ -74,27 +80,31 @@ class _Builder:
             self._anchors[event.anchor] = node
 
     def _fill_mapping(self, fields: dict[str, Node], depth: int) -> None:
+        own, parents = Fields(fields), []
         while type(key_event := self._next()) is not yaml.MappingEndEvent:
             key = self._start(key_event)
+            if isinstance(key.value, dict):
+                # `{{ name }}` is a mapping in a mapping's key: this is a template.
+                raise Unreadable.at(key.line)
             self._fill(key, key_event, depth)
             event = self._next()
             node = self._start(event)
             self._describe(node, key_event, event)
-            if key.value == "<<":
-                self._fill(node, event, depth)
-                self._inherit(fields, node)
-                continue
             if type(event) is not yaml.AliasEvent and type(event) is not yaml.ScalarEvent:
                 node.line = key.line
-            if isinstance(key.value, str):
-                fields[key.value] = node
+            if key.value == "<<":
+                parents.append(node)
+            elif isinstance(key.value, str):
+                own.replace(key.value, node)
             self._fill(node, event, depth)
+        for parent in parents:
+            self._inherit(fields, parent)
 
     def _inherit(self, fields: dict[str, Node], source: Node) -> None:
         for parent in source.value if isinstance(source.value, list) else [source]:
             inherited = parent.value if isinstance(parent.value, dict) else {}
-            self._inherited += len(inherited) + 1
-            if self._inherited > MAX_INHERITED_KEYS:
+            self._nodes += len(inherited) + 1
+            if self._nodes > MAX_NODES:
                 raise Unreadable("too many keys")
             for name, node in inherited.items():
                 fields.setdefault(name, node)
