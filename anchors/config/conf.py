@@ -1,4 +1,4 @@
-"""A .conf file, whose ending says nothing. Blocks in braces are read here: nginx, HOCON and the like."""
+"""A .conf file. Those with blocks in braces, as of nginx and HOCON, are read here."""
 
 import re
 from collections.abc import Iterator

@@ -2,12 +2,12 @@
 
 import re
 
-from anchors.config.templates import MARK
-
+# Stands around a template's hidden tag. It is of Unicode's private range, so no file has it.
+MARK = "\ue000"
 # Compose's `${NAME:-10}` and `${NAME-10}`, and Spring's `${name:10}`.
 _DEFAULTED = re.compile(r"(?<!\$)\$\{(?:[\w.-]++:(?![?+])[-=]?|[A-Z_][A-Z\d_]*+-)([^${}]*+)\}")
 _MAX_NESTED_DEFAULTS = 3
-# Jinja's `{{ size | default(10) }}`, and Go's `{{ .size | default 10 }}` and `{{ default 10 .size }}`.
+# Jinja's `{{ size | default(10) }}`, Go's `{{ .size | default 10 }}` and `{{ default 10 .size }}`.
 _LITERAL = r"""(?:"([^"\\{}]++)"|'([^'\\{}]++)'|(-?\d[\d.]*+|[Tt]rue|[Ff]alse))"""
 _CASTS = r"(?: *\| *(?:int|bool|string|lower|quote|float))* *-?\}\}"
 _TEMPLATED = re.compile(
@@ -28,4 +28,4 @@ def with_defaults(value: str) -> str:
 
 def is_open(value: str) -> bool:
     """The file leaves it empty, or to a variable or a template."""
-    return not value or "{" in value or value.startswith("$") or MARK in value
+    return not value or "{" in value or value.startswith(("$", "@")) or MARK in value

@@ -7,7 +7,7 @@ from anchors.config.tree import Fields, Node
 
 # Their first argument says which one is meant: `timeout connect 5s`.
 _QUALIFIED = re.compile(
-    r"timeout|option|stats|server|acl|bind-process|client-output-buffer-limit|rename-command"
+    r"timeout|option|stats|server|acl|client-output-buffer-limit|rename-command"
     r"|set|env|Header|SetEnv|php_\w+|\w+_(?:set_header|param)|add_header"
 )
 _QUALIFIER = re.compile(r"[\w$\ue000][\w.:$\ue000-]{0,79}")
@@ -18,9 +18,9 @@ _PARAMETER = re.compile(r"(?<!\S)([a-z_]{3,40})=(\d\S*)")
 def add_directive(section: Fields, name: str, node: Node) -> None:
     value = node.text()
     first, *rest = value.split(None, 1) or [""]
-    if _QUALIFIED.fullmatch(name) and _QUALIFIER.fullmatch(first) and (rest or name == "option"):
-        if not first.isdigit():
-            name, value = f"{name}.{first}", "".join(rest)
+    is_qualifier = _QUALIFIER.fullmatch(first) and not first.isdigit()
+    if is_qualifier and _QUALIFIED.fullmatch(name) and (rest or name == "option"):
+        name, value = f"{name}.{first}", "".join(rest)
     parameters = _PARAMETER.findall(value)
     if parameters:
         value = " ".join(_PARAMETER.sub("", value).split())

@@ -88,5 +88,3 @@ class Flattener:
         self._characters += characters
         if self._characters > MAX_CHARACTERS:
             raise Unreadable("too large")
-
-

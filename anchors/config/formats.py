@@ -2,7 +2,7 @@
 
 import importlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fnmatch import translate
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -29,9 +29,29 @@ class Format(NamedTuple):
 FORMATS = (
     Format("yaml", "*.yaml *.yml"),
     Format("json", "*.json *.jsonc"),
+    # tomllib refuses a key that a template sets in two branches.
+    Format("ini", "*.toml.j2 *.toml.jinja* *.toml.*tpl *.toml.*tmpl"),
     Format("toml", "*.toml"),
+    Format("properties", "*.properties"),
+    Format("env", ".env .env.* .env-* .env_* *.env env.example env.sample env.template env.dist"),
+    Format("ini", "*.ini *.cfg *.cnf .flake8 .pylintrc .coveragerc .editorconfig"),
+    Format("ini", "*.service *.timer *.socket *.mount *.slice"),
+    Format("ini", "hosts inventory inventor*/production inventor*/staging"),
+    Format("conf", "*.conf *.hocon *.nginx caddyfile corefile"),
+    Format("xml", "*config.xml *-site.xml logback*.xml log4j*.xml server.xml settings.xml"),
+    Format("xml", "users.xml config.d/*.xml users.d/*.xml clickhouse/*.xml web.config app.config"),
+    Format("yaml", "group_vars/* host_vars/*"),
 )
-_LOCK_FILES = "*.lock *.lock.* *-lock.* *.lockfile npm-shrinkwrap.json"
+_NOT_CONFIG = (
+    "*.lock *.lock.* *-lock.json *-lock.y*ml *.lockfile npm-shrinkwrap.json *.md .git*keep"
+)
+# A file with one of these is in the format of its name without it.
+_TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2", ".tpl", ".gotmpl", ".tmpl", ".template")
+_SAMPLE_ENDINGS = (".example", ".sample", ".dist", ".default")
+# Between the path of a file and the name of one that is written inside it.
+_INSIDE = "::/"
+# They have no syntax for a template's tag to break.
+_LENIENT = frozenset({"ini", "conf", "env", "properties"})
 
 
 class ConfigFile(NamedTuple):
@@ -53,40 +73,67 @@ def is_manifest(path: str) -> bool:
 
 def read_config(path: str, content: bytes) -> ConfigFile:
     """Whatever can be read from the file, however broken it is."""
+    if len(content) > MAX_BYTES:
+        return ConfigFile((), "too large")
+    text = decode(content)
+    if text is None or "\0" in text:
+        return ConfigFile((), "not text")
+    return _read_text(path, text.replace("\r\n", "\n"))
+
+
+def read_embedded(path: str, name: str, text: str) -> tuple[Entry, ...]:
+    """The entries of a file inside the one at `path`, as in a ConfigMap. Plain text has none."""
+    if "." not in name or _INSIDE in path or format_of(name) is None:
+        return ()
+    found = _read_text(f"{path}{_INSIDE}{name}", text)
+    if found.problem.startswith("too "):
+        raise Unreadable(found.problem)
+    return () if found.problem else found.entries
+
+
+def _read_text(path: str, text: str) -> ConfigFile:
+    from anchors.config import templates
+
+    module = format_of(path)
+    if module is None:
+        return ConfigFile((), "not a config file")
+    reader = importlib.import_module(f"anchors.config.{module}").entries
+    plain = ConfigFile((), "")
+    has_tags = templates.has_tags(text)
+    if not (has_tags and (path.lower().endswith(_TEMPLATE_ENDINGS) or module in _LENIENT)):
+        plain = _collected(lambda: reader(path, text))
+        # Helm's templates have no ending of their own.
+        if not (has_tags and plain.problem.startswith("syntax")):
+            return plain
+    filled = _collected(lambda: templates.entries(reader, path, text))
+    return plain if filled.problem and len(plain.entries) > len(filled.entries) else filled
+
+
+def _collected(read: Callable[[], Iterable[Entry]]) -> ConfigFile:
     found: dict[str, Entry] = {}
+    problem = ""
     try:
-        for count, entry in enumerate(_entries(path, content)):
+        for count, entry in enumerate(read()):
             if count == MAX_KEYS:
                 raise Unreadable("too many keys")
             # As in most formats, the last one written is the one in force.
             found[entry.key] = entry
     except Unreadable as error:
-        return ConfigFile(tuple(found.values()), str(error))
+        problem = str(error)
     except RecursionError:
-        return ConfigFile(tuple(found.values()), "nested too deep")
-    return ConfigFile(tuple(found.values()), "")
-
-
-def _entries(path: str, content: bytes) -> Iterable[Entry]:
-    module = format_of(path)
-    if module is None:
-        raise Unreadable("not a config file")
-    if len(content) > MAX_BYTES:
-        raise Unreadable("too large")
-    text = decode(content)
-    if text is None or "\0" in text:
-        raise Unreadable("not text")
-    reader = importlib.import_module(f"anchors.config.{module}")
-    entries: Iterable[Entry] = reader.entries(path, text.replace("\r\n", "\n"))
-    return entries
+        problem = "nested too deep"
+    return ConfigFile(tuple(found.values()), problem)
 
 
 @lru_cache(maxsize=16384)
 def _row_of(path: str) -> Format | None:
     path = "/" + path.lower()
-    if _matches(_LOCK_FILES, path):
+    if _matches(_NOT_CONFIG, path):
         return None
-    return next((row for row in FORMATS if _matches(row.patterns, path)), None)
+    row = next((row for row in FORMATS if _matches(row.patterns, path)), None)
+    if row is None and path.endswith(_TEMPLATE_ENDINGS + _SAMPLE_ENDINGS):
+        return _row_of(path[1:].rpartition(".")[0])
+    return row
 
 
 def _matches(patterns: str, path: str) -> bool:

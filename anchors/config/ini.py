@@ -129,7 +129,9 @@ def _add_pair(section: Fields, name: str, node: Node) -> None:
         return
     # systemd's `Environment="A=1" "B=2"`. One alone has lost its quotes, and may hold spaces.
     words = [unquoted(word) for word in _VARIABLES.findall(node.text())]
-    for word in words if all("=" in word[1:] and word[0] != "-" for word in words) else [node.text()]:
+    for word in (
+        words if all("=" in word[1:] and word[0] != "-" for word in words) else [node.text()]
+    ):
         variable, is_set, value = word.partition("=")
         key = f"{name}.{variable}" if is_set else name
         section.replace(key, Node(node.line, unquoted(value) if is_set else word, node.comment))

@@ -9,9 +9,9 @@ from anchors.config.tree import Fields, Node
 MAX_NAME_LENGTH = 100
 MAX_COMMAND_LENGTH = 4000
 # The first of these that an item has is its name.
-_NAMING_KEYS = tuple(
-    "name Name id alias job_name alert record role repo uses topic queue host hostname hosts "
-    "secretName package-ecosystem".split()
+_NAMING_KEYS = (
+    *("name", "Name", "id", "alias", "job_name", "alert", "record", "role", "repo", "uses"),
+    *("topic", "queue", "host", "hostname", "hosts", "secretName", "package-ecosystem"),
 )
 _VARIABLE_LISTS = re.compile(r"(?i)(?:env|envs|environment|vars|labels|sysctls|literals|args)$")
 _VARIABLE = re.compile(r"([A-Za-z_][\w.-]{0,99})=(?!=)(.*)|([A-Z][A-Z_\d]{1,63})", re.DOTALL)

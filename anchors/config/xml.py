@@ -44,7 +44,9 @@ class _Builder:
             raise Unreadable("nested too deep")
         line = self._parser.CurrentLineNumber
         given = {name: Node(line, value) for name, value in attributes.items()}
-        children = Fields({n: node for n, node in given.items() if not n.startswith(("xmlns", "xsi"))})
+        children = Fields(
+            {n: node for n, node in given.items() if not n.startswith(("xmlns", "xsi"))}
+        )
         self._open.append((Node(line, children.fields, self._comment), children, []))
         self._comment = ""
 

@@ -12,10 +12,12 @@ from anchors.config.tree import Fields, Node
 from anchors.config.yaml_tree import documents
 from intents.keys import Entry
 
-_COMPOSE_FILE = re.compile(r"(?i)(?:compose|stack)[^/]*$")
+_COMPOSE_FILE = re.compile(r"(?i)compose|stack")
 
 
 def entries(path: str, text: str) -> Iterator[Entry]:
+    if text.startswith("$ANSIBLE_VAULT;"):
+        raise Unreadable("encrypted")
     found: list[Node] = []
     try:
         for document in documents(text):
@@ -36,7 +38,7 @@ def _entries(path: str, found: list[Node]) -> Iterator[Entry]:
         # The first that has no name needs none: Spring's shared settings keep their keys.
         named.append(name or str(unnamed or ""), document)
         unnamed += not name
-    is_compose = _COMPOSE_FILE.search(path)
+    is_compose = _COMPOSE_FILE.search(path.rpartition("/")[2])
     for prefix, document in named.fields.items():
         owner = _object_name(document) or _profile(document) or profile_of_file(path)
         for entry in flattener.entries(document, prefix, owner):
