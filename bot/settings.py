@@ -8,7 +8,7 @@ import pydantic_settings
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from bot.config_file import read_config_file
+from bot.config_file import open_config, shown_key
 from bot.secrets import read_secret
 from bot.setting_types import (
     WEEKDAYS,
@@ -147,19 +147,26 @@ class Settings(BaseSettings):
 
 def load_settings(path: Path | None) -> Settings:
     """Raises SettingsError, naming the first bad setting but never its value."""
-    table = read_config_file(path)
+    config = open_config(path)
+    if config.obeyed != config.written:
+        # So that a misspelt key is an error, and not something to trust.
+        _validated(config.written, path)
+    return _validated(config.obeyed, path)
+
+
+def _validated(table: dict[str, Any], path: Path | None) -> Settings:
     values: dict[str, Any] = {key: table[key] for key in table if key not in _INDEX_TABLES}
     origin = f"{path} or an ANCHORS_ variable" if path else "an ANCHORS_ variable"
     # BaseSettings would take a key such as _env_file for an option of its own.
     if unknown := sorted(values.keys() - Settings.model_fields.keys()):
-        raise SettingsError(f"{unknown[0]} in {path}: no such setting")
+        raise SettingsError(f"{shown_key(unknown[0])} in {path}: no such setting")
     if store := read_secret("ANCHORS_STORE"):
         values["store"] = store
     try:
         return Settings(**values)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        name = ".".join(str(part) for part in first["loc"])
+        name = ".".join(shown_key(str(part)) for part in first["loc"])
         cause = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]
         raise SettingsError(f"{name} in {origin}: {cause.removeprefix('Value error, ')}") from None
     except pydantic_settings.SettingsError as error:

@@ -22,13 +22,14 @@ _OUTSIDE_PREFIXES = ("ANCHORS_", "SLACK_", "DINGTALK_", "GITHUB_", "GITLAB_", "G
 
 
 @pytest.fixture(autouse=True)
-def _clean_environment(monkeypatch):
-    """No test may pick up the developer's tokens, store, proxy or git settings."""
+def _clean_environment(monkeypatch, tmp_path_factory):
+    """No test may pick up the developer's tokens, store, proxy, trust or git settings."""
     for name in list(os.environ):
         if name.startswith(_OUTSIDE_PREFIXES) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
 
 
 @pytest.fixture

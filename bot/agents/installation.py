@@ -8,7 +8,14 @@ from typing import Any
 
 from bot.agents.formats import Agent
 from bot.agents.settings_file import SettingsFile
-from bot.services.hooks.checkout import Checkout, find_checkout, launcher, read_file, replace_file
+from bot.services.hooks.checkout import (
+    Checkout,
+    find_checkout,
+    launcher,
+    read_file,
+    refuse_committed_link_out,
+    replace_file,
+)
 from intents.errors import AnchorsError
 
 _OUR_COMMAND = re.compile(r"\banchors'? agent hook ")
@@ -23,6 +30,7 @@ none, as can happen after compaction, `anchors compress --format markdown` print
 def install(agent: Agent, directory: Path) -> list[str]:
     """Returns lines that say what was done."""
     checkout = find_checkout(directory)
+    _refuse_links_out(checkout, agent)
     file = SettingsFile(checkout.top / agent.settings_file)
     program, changed = launcher(), False
     for ours, event in agent.events.items():
@@ -48,6 +56,7 @@ def install(agent: Agent, directory: Path) -> list[str]:
 
 def uninstall(agent: Agent, directory: Path) -> list[str]:
     checkout = find_checkout(directory)
+    _refuse_links_out(checkout, agent)
     file = SettingsFile(checkout.top / agent.settings_file)
     report = []
     if _take_out(agent, file):
@@ -65,6 +74,11 @@ def uninstall(agent: Agent, directory: Path) -> list[str]:
 
 def is_installed(agent: Agent, checkout: Checkout) -> bool:
     return _take_out(agent, SettingsFile(checkout.top / agent.settings_file))
+
+
+def _refuse_links_out(checkout: Checkout, agent: Agent) -> None:
+    for name in filter(None, (agent.settings_file, agent.rule_file)):
+        refuse_committed_link_out(checkout, name)
 
 
 def _take_out(agent: Agent, file: SettingsFile) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from bot.config_file import find_config_file
+from bot.config_file import find_config_file, ignored_notice
 from intents.git import branch_name
 
 _CONFIG_KEY = "anchors.config"
@@ -23,7 +23,7 @@ config_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     callback=_remember_config,
     expose_value=False,
-    help="Settings file. Default: the nearest anchors.toml.",
+    help="Settings file, trusted whole. Default: the nearest anchors.toml.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -42,7 +42,11 @@ def given_config_path() -> Path | None:
 
 
 def config_path() -> Path | None:
-    return find_config_file(given_config_path())
+    """Tells the user of any settings there that will be ignored."""
+    path = find_config_file(given_config_path())
+    if notice := ignored_notice(path):
+        click.echo(f"Warning: {notice}", err=True)
+    return path
 
 
 def print_json(value: object) -> None:

@@ -10,6 +10,8 @@ from intents.store.database import Database
 _IN_WHEEL = Path(__file__).with_name("migrations")
 MIGRATIONS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "migrations"
 _VERSION_TABLE = "alembic_version"
+# In every revision. Other programs use Alembic too, with the same revision numbers.
+_TELLTALE_TABLES = (_VERSION_TABLE, "intents", "hash_keys")
 
 
 def known_revisions() -> list[str]:
@@ -18,9 +20,16 @@ def known_revisions() -> list[str]:
 
 
 def stored_revision(database: Database) -> str | None:
+    """None for an empty database. Raises StoreError for another program's."""
     with database.reading() as connection:
-        if not inspect(connection).has_table(_VERSION_TABLE):
+        tables = set(inspect(connection).get_table_names())
+        if not tables:
             return None
+        if not tables.issuperset(_TELLTALE_TABLES):
+            raise StoreError(
+                f"store {database.name} holds another program's tables, and was left alone; "
+                "name a new file or an empty database"
+            )
         query = select(column("version_num", Text)).select_from(table(_VERSION_TABLE))
         revision: str | None = connection.scalar(query)
         return revision

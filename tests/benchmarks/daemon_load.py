@@ -151,10 +151,11 @@ def main():
         Path(folder, "anchors.toml").write_text(
             f'[[repositories]]\nname = "shop"\nurl = "file://{options.repository.resolve()}"\n'
         )
+        named = {"ANCHORS_STORE": url, "ANCHORS_CONFIG": "anchors.toml"}
         # This process's pauses would be counted against the daemon.
         gc.disable()
         with (
-            Daemon(folder, slack.environment | {"ANCHORS_STORE": url}) as daemon,
+            Daemon(folder, slack.environment | named) as daemon,
             httpx.Client(base_url=daemon.url, headers={"Authorization": f"Bearer {token}"}) as api,
         ):
             daemon.wait_for_log("caught up with Slack")

@@ -13,6 +13,7 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
+from bot.config_file import NamedFile
 from bot.services.sync.job import sync_all
 from bot.services.workspace import Workspace
 from intents.model import Action, Decision, chat_intent, utc_now
@@ -84,7 +85,7 @@ def cost(work, prepare=lambda: None, repeats=REPEATS):
 
 def measure(folder, history, place):
     repository = build(folder, history)
-    config = folder / "anchors.toml"
+    config = NamedFile(folder / "anchors.toml")
     config.write_text(f'[[repositories]]\n{place} = "shop"\n')
 
     def push(branch, count):

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from bot.config_file import NamedFile
 from bot.secrets import read_secret
 from bot.services.repositories import normalise_remote
 from bot.services.workspace import Workspace
@@ -14,7 +15,7 @@ from intents.errors import SettingsError
 def load(tmp_path):
     def written(text):
         (tmp_path / "anchors.toml").write_bytes(text.encode())
-        return load_settings(tmp_path / "anchors.toml")
+        return load_settings(NamedFile(tmp_path / "anchors.toml"))
 
     return written
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from bot.cli.options import config_option, config_path
+from bot.cli.options import config_option, given_config_path
+from bot.config_file import find_config_file
 from bot.services.hooks.git_hooks import HOOKS, install_hooks, uninstall_hooks
 from intents.errors import AnchorsError
 
@@ -35,4 +36,4 @@ def run(hook: str) -> None:
     from bot.services.hooks.refresh import run_git_hook
 
     with suppress(AnchorsError, OSError):
-        run_git_hook(hook, Path.cwd(), config_path())
+        run_git_hook(hook, Path.cwd(), find_config_file(given_config_path()))

@@ -1,6 +1,8 @@
 import click
 
-from bot.cli.options import config_option, config_path
+from bot.cli.options import config_option, given_config_path
+from bot.config_file import find_config_file, ignored_notice
+from intents.errors import SettingsError
 
 
 @click.command()
@@ -12,4 +14,8 @@ def command() -> None:
     """
     from bot.wiring import serve
 
-    serve(config_path())
+    config = find_config_file(given_config_path())
+    # With half of its settings it would acknowledge chat into the wrong store.
+    if notice := ignored_notice(config):
+        raise SettingsError(f"not started: {notice}")
+    serve(config)

@@ -21,6 +21,7 @@ from anchors.pack.model import Mode, Pack
 from anchors.pack.render import RENDERERS
 from anchors.pack.shards import RawSize, collect, raw_size
 from anchors.pack.tokens import count_tokens
+from bot.config_file import missed_intents_notice
 from bot.services.code.briefing import HOOK_SECONDS, PATIENT_SECONDS, load_briefing
 from bot.services.code.indexing import open_repository
 from bot.services.code.settings import load_code_settings
@@ -101,7 +102,8 @@ def compress(
         else:
             fusion = fuse(code, focus, told.intents, now)
             version = anchor_version(code.index.version, [b.intent for b in fusion.bindings])
-            empty = Pack(version, Mode.FULL, branch, told.chat_last_heard, _COLD if is_cold else "")
+            reason = missed_intents_notice(request.config) or (_COLD if is_cold else "")
+            empty = Pack(version, Mode.FULL, branch, told.chat_last_heard, reason)
         render = RENDERERS[request.format]
         pack = fit(empty, fusion.sections, budget, render)
         measurable = request.measure_raw and code.graph and focus.seeds

@@ -18,6 +18,7 @@ from anchors.verify.project import Project
 from anchors.verify.reminders import asks_for_work, reminders
 from anchors.verify.report import EXISTENCE, NEGATIVE, Finding, Status
 from anchors.verify.snippets import Snippet, check_snippets, placed
+from bot.config_file import missed_intents_notice
 from bot.services.code.briefing import PATIENT_SECONDS, load_briefing
 from bot.services.code.context import Scope, open_scope
 from bot.services.code.indexing import read_index_settings
@@ -69,6 +70,8 @@ def _blind_spots(
     if request.given is None and not (request.base or has_default_base(directory)):
         evidence = "no base branch was found, so only uncommitted changes were checked"
         yield Finding(EXISTENCE, Status.UNKNOWN, evidence, "Give `--base`, and fetch its history.")
+    if notice := missed_intents_notice(request.config):
+        yield Finding(NEGATIVE, Status.UNKNOWN, notice, "Or set ANCHORS_STORE.")
     if isinstance(intents, str) or any(intent.branch for intent in intents):
         return
     if branch is None:

@@ -45,6 +45,19 @@ def launcher() -> str:
     return "anchors" if shutil.which("anchors") else shlex.quote(str(own_program()))
 
 
+def refuse_committed_link_out(checkout: Checkout, name: str) -> None:
+    """The user's own link to their dotfiles is followed, but no branch chooses a file to write."""
+    top = checkout.top.resolve()
+    target = Path(os.path.realpath(top / name))
+    if target.is_relative_to(top) and ".git" not in target.relative_to(top).parts:
+        return
+    for step in (Path(name), *Path(name).parents[:-1]):
+        if (top / step).is_symlink() and git_bytes(top, "ls-files", "--", f":(icase){step}"):
+            raise AnchorsError(
+                f"{step} is a committed link that leads out of the work tree; nothing was changed"
+            )
+
+
 def read_file(path: Path) -> bytes:
     """Empty if there is none."""
     try:

@@ -3,15 +3,11 @@
 import os
 from pathlib import Path
 
+from bot.config_file import ignored_notice, missed_intents_notice
 from bot.services.hooks.checkout import Checkout, find_checkout
 from bot.services.hooks.detached import start_job
 from intents.errors import AnchorsError
 from intents.git import git_environment
-
-# The merge may have just rewritten anchors.toml, so a hook takes no forge or token name from it.
-_WITHOUT_FORGE = dict.fromkeys(("forge", "api_url", "project", "token_variable"), None) | {
-    "comment": False
-}
 
 
 def run_git_hook(name: str, directory: Path, config: Path | None) -> None:
@@ -43,11 +39,13 @@ def _sync_local_store(checkout: Checkout, config: Path | None) -> None:
     from bot.services.sync.job import sync_all
     from bot.services.workspace import Workspace
 
+    if notice := missed_intents_notice(config):
+        raise AnchorsError(notice)
     configured = Workspace(config, checkout.top)
     if not configured.store_url.startswith("sqlite:"):
         return
     here = tuple(
-        repository.settings.model_copy(update=_WITHOUT_FORGE)
+        repository.settings
         for repository in configured.repositories
         if repository.settings.path
         and local_data_directory(repository.directory) == checkout.data_directory
@@ -57,5 +55,5 @@ def _sync_local_store(checkout: Checkout, config: Path | None) -> None:
     settings = configured.settings.model_copy(update={"repositories": here})
     with Workspace(config, checkout.top, settings=settings) as workspace:
         (outcome, *_) = sync_all(workspace)
-    if outcome.problem:
-        raise AnchorsError(outcome.problem)
+    if problem := outcome.problem or ignored_notice(config):
+        raise AnchorsError(problem)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from bot.config_file import ignored_notice
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.door import Check
 from bot.services.code.briefing import is_remote, remote_briefing
@@ -25,6 +26,8 @@ def local_checks(workspace: Workspace) -> Iterator[Check]:
     yield _attempt("git", lambda: git(workspace.directory, "--version"))
     settings = _attempt("settings", partial(_settings, workspace))
     yield settings
+    if notice := ignored_notice(workspace.config):
+        yield Check("trust", ok=False, detail=notice)
     store = _attempt("store", partial(_store, workspace))
     yield store
     if not settings.ok:

@@ -2,6 +2,7 @@ import pytest
 
 from anchors.roles.patterns import PathPatterns
 from anchors.roles.rules import RoleRules
+from bot.config_file import NamedFile
 from bot.services.code.settings import load_code_settings
 from intents.errors import SettingsError
 
@@ -65,7 +66,7 @@ def test_path_patterns(pattern, fits, misses):
 
 def settings(tmp_path, text):
     (tmp_path / "anchors.toml").write_text(text)
-    return load_code_settings(tmp_path / "anchors.toml")
+    return load_code_settings(NamedFile(tmp_path / "anchors.toml"))
 
 
 def test_a_teams_rules_come_first(tmp_path):

@@ -167,12 +167,18 @@ def test_a_merge_syncs_this_repository_alone_and_names_no_forge(shop, anchors, t
         '[[repositories]]\npath = "."\nforge = "github"\ntoken_variable = "UNSET"\n'
         f'[[repositories]]\nurl = "{other.path}"\n'
     )
-    assert merge(shop, anchors, settings) == ""
+    assert "ignored: repositories.0.forge, " in merge(shop, anchors, settings)
     assert "enable-tracing" in anchors("intents", "--all", "--json").stdout
     assert not list((shop.path / ".git/anchors").rglob("HEAD"))
 
 
-def test_a_merge_leaves_a_shared_store_to_the_daemon(shop, anchors, tmp_path):
+def test_a_merge_that_names_a_store_syncs_none(shop, anchors, tmp_path):
+    assert "anchors trust" in merge(shop, anchors, f'store = "sqlite:///{tmp_path}/x.db"\n')
+    assert not list(tmp_path.rglob("x.db")) + list(tmp_path.rglob("intents.db"))
+
+
+def test_a_merge_leaves_a_shared_store_to_the_daemon(shop, anchors, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANCHORS_CONFIG", "anchors.toml")
     # Trying this store would be logged as a failure.
     assert merge(shop, anchors, f'store = "postgresql:///team?host={tmp_path}"\n') == ""
     assert not (shop.path / ".git/anchors/intents.db").exists()

@@ -20,6 +20,7 @@ def test_without_chat_it_syncs_a_mirror_and_serves_a_laptop(
     home = tmp_path / "server"
     home.mkdir()
     (home / "anchors.toml").write_text(f'[[repositories]]\nurl = "file://{repository.path}"\n')
+    anchors("trust", "--config", home / "anchors.toml")
     environment = {"ANCHORS_LOG_FORMAT": "json", "ANCHORS_SYNC__INTERVAL": 0.2}
     with Daemon(home, environment) as daemon:
         assert "no chat platform is configured" in daemon.log

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 import pytest
 
+from bot.config_file import NamedFile
 from bot.http import api
 from bot.http.server import serving
 from bot.services.gateway import reply_checks, snapshots
@@ -117,7 +118,7 @@ def test_a_bare_mirror_serves_its_branches_to_many_at_once(shop, start, model, m
     monkeypatch.setattr(snapshots, "MOST_OPEN_BRANCHES", 1)
     shop.git("clone", "-q", "--bare", ".", "../mirror.git")
     shop.git("-C", "../mirror.git", "symbolic-ref", "HEAD", "refs/heads/main")
-    config = shop.path.parent / "anchors.toml"
+    config = NamedFile(shop.path.parent / "anchors.toml")
     config.write_text(
         '[[repositories]]\nname = "mirror"\npath = "mirror.git"\n'
         '[[repositories]]\nname = "unsynced"\nurl = "file:///nowhere"\n'

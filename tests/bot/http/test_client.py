@@ -97,10 +97,11 @@ def test_a_token_file_may_have_a_bom_and_a_line_end(api, laptop, tmp_path, monke
 
 
 def test_a_branch_cannot_choose_where_the_token_goes(
-    api, laptop, impostor, repository, monkeypatch
+    api, laptop, impostor, repository, monkeypatch, anchors
 ):
     url, asked, _ = impostor
     repository.write({"anchors.toml": f'store = "{url}"'})
+    anchors("trust")
     monkeypatch.delenv("ANCHORS_STORE")
     with pytest.raises(StoreError, match="set it as ANCHORS_STORE"):
         laptop(repository.path / "anchors.toml")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import MetaData, Table
+from sqlalchemy import MetaData, Table, inspect
 
 from intents.errors import SettingsError, StoreError
 from intents.model import Action, Decision, Intent, Source, State
@@ -60,6 +60,23 @@ def test_a_newer_store_is_refused_untouched(store, store_url):
         Store(store_url, owns_schema=True)
     assert (file and file.read_bytes()) == before
     assert stored_revision(store.database) == "9999"
+
+
+@pytest.mark.parametrize("revision", [None, "0001", "ae1027a6acf"])
+def test_another_programs_database_is_never_migrated(store_url, tmp_path, revision):
+    (tmp_path / "store").mkdir()
+    database = Database(parse_url(store_url))
+    with database.writing() as connection:
+        connection.exec_driver_sql("CREATE TABLE notes (body TEXT)")
+        if revision:
+            connection.exec_driver_sql("CREATE TABLE alembic_version (version_num TEXT)")
+            connection.exec_driver_sql(f"INSERT INTO alembic_version VALUES ('{revision}')")
+    before = database.file and database.file.read_bytes()
+    with pytest.raises(StoreError, match="another program's tables"):
+        Store(store_url, owns_schema=True)
+    assert (database.file and database.file.read_bytes()) == before
+    assert set(inspect(database.engine).get_table_names()) - {"alembic_version"} == {"notes"}
+    database.close()
 
 
 def test_a_laptop_never_changes_a_shared_schema(postgres_url):

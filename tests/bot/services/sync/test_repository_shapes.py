@@ -169,6 +169,7 @@ def test_the_command_reports_each_repository(repository, anchors):
     repository.write(
         {"anchors.toml": '[[repositories]]\nurl="../gone"\n[[repositories]]\nurl="."\nname="shop"'}
     )
+    anchors("trust")
     result = anchors("sync", "--json", exit_code=1)
 
     gone, shop = json.loads(result.stdout)
