@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from intents.git import DEFAULT_TIMEOUT_SECONDS, GitError, common_directory, git
+from intents.git import DEFAULT_TIMEOUT_SECONDS, GitError, branch_name, common_directory, git
 from intents.history.branches import git_time
 from intents.history.records import Commit
 
@@ -42,16 +42,13 @@ class CommitReader:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def read(
-        self, tips: Iterable[str], without: Iterable[str], since: datetime | None = None
-    ) -> list[Commit]:
+    def read(self, tips: Iterable[str], without: Iterable[str]) -> list[Commit]:
         """The commits that the tips reach and `without` does not, newest first."""
         from git import GitCommandError
 
-        window = [f"--since=@{int(since.timestamp())} +0000"] if since else []
         try:
             output: bytes = self._repository.git.log(
-                *("-z", _FORMAT, "--name-only", *_PLAIN, *window),
+                *("-z", _FORMAT, "--name-only", "--date-order", *_PLAIN),
                 f"--max-count={MAX_COMMITS_PER_BRANCH}",
                 *_revisions(tips, without),
                 stdout_as_string=False,
@@ -68,6 +65,17 @@ class CommitReader:
 
     def ids(self, tips: Iterable[str], without: Iterable[str]) -> list[str]:
         return git(self.directory, "rev-list", *_revisions(tips, without)).split()
+
+    def last_before(self, tips: Iterable[str], moment: datetime) -> list[str]:
+        """The commit at which the branch's own line stood then, if it is that old."""
+        options = ("--first-parent", "--max-count=1", f"--before=@{int(moment.timestamp())} +0000")
+        return git(self.directory, "rev-list", *options, *_revisions(tips, ())).split()
+
+    def branches_holding(self, commit_id: str) -> set[str]:
+        if not git(self.directory, "rev-list", "--no-walk", *_revisions([commit_id], ())):
+            return set()
+        options = ("--format=%(refname)", f"--contains={commit_id}")
+        return set(map(branch_name, git(self.directory, "for-each-ref", *options).split("\n")))
 
     @cached_property
     def _repository(self) -> "Repo":

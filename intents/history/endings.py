@@ -29,7 +29,7 @@ def follow_pull_requests(survey: Survey, memory: Memory, poll: Poll, now: dateti
             closed_at = now if pull.status is Status.CLOSED else None
             survey.branches[name] = replace(tracked, status=pull.status, closed_at=closed_at)
         elif pull.number in just_ended and (tracked is None or name in survey.endings):
-            merged_in_git = survey.endings.get(name) == Ending(Status.MERGED)
+            merged_in_git = name in survey.endings and survey.endings[name].status is Status.MERGED
             if pull.status is Status.MERGED or not merged_in_git:
                 survey.endings[name] = Ending(pull.status, pull.ended_at)
 

@@ -1,20 +1,20 @@
 """Whether a branch's work has reached a long-lived branch, told from git alone."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
-from intents.git import GitError, git_bytes
-from intents.history.commits import PLAIN_PATCH
-from intents.history.records import Commit, TrackedBranch
+from intents.history.arrivals import first_parents, take_ancestors
+from intents.history.commits import CommitReader
+from intents.history.copies import Copies
+from intents.history.records import Commit, Ending, Status, TrackedBranch
+from intents.history.reflog import Reflog
 
-# Without context lines, a change has the same patch id wherever it is applied.
-_PATCH = (*PLAIN_PATCH, "--unified=0", "--full-index", "--no-renames")
-_LOG = ("log", "--format=commit %H", "--no-merges", "--no-show-signature", *_PATCH)
-# As git, GitLab and GitHub word it. The last gives the owner first.
+# As git, GitLab, GitHub and Bitbucket word it. GitHub gives the owner first.
 _MERGE_SUBJECT = re.compile(
-    r"Merge (?:(?:remote-tracking )?branch '(?:origin/)?(?P<quoted>[^']+)'"
-    r"|pull request #\d+ from [^/\s]+/(?P<owned>\S+))"
+    r"Merge (?:remote-tracking )?branch '(?:origin/)?([^']+)'"
+    r"|Merge pull request #\d+ from [^/\s]+/(\S+)"
+    r"|Merged in (\S+) \(pull request"
 )
 
 
@@ -23,72 +23,90 @@ class Landing:
 
     def __init__(
         self,
-        directory: Path,
+        reader: CommitReader,
+        reflog: Reflog,
         arrived: Mapping[str, Sequence[Commit]],
         tips: Mapping[str, Sequence[str]],
     ) -> None:
-        self._directory = directory
-        self._targets = {tips[name][0]: commits for name, commits in arrived.items() if commits}
-        self._commits = {commit.id: commit for commits in arrived.values() for commit in commits}
-        self._patch_ids: dict[str, str | None] = {}
-        merges = [commit for commit in self._commits.values() if commit.is_merge]
-        own_line = self._first_parents(tip for name in arrived for tip in tips[name])
-        self._merged_tips = {tip for merge in merges for tip in merge.parents[1:]} - own_line
-        subjects = (_MERGE_SUBJECT.match(merge.message) for merge in merges)
-        self._merged_names = {found["quoted"] or found["owned"] for found in subjects if found}
+        self._reader = reader
+        self._tips = [tip for each in tips.values() for tip in each]
+        self._copies = Copies(reader.directory)
+        # Of a commit that arrived on several branches, the first arrival counts.
+        every = [commit for commits in arrived.values() for commit in commits]
+        latest_first = sorted(every, key=attrgetter("reached_at"), reverse=True)
+        self._commits = {commit.id: commit for commit in latest_first}
+        self._own_line = {
+            each.id for tip in self._tips for each in first_parents(tip, self._commits)
+        }
+        self._merges = [commit for commit in self._commits.values() if commit.is_merge]
+        named = [(name, merge) for merge in self._merges if (name := _merged_name(merge))]
+        named += [
+            (move.merged, self._commits[move.to])
+            for trunk, commits in arrived.items()
+            for move in (reflog.moves(trunk) if commits else ())
+            if move.merged and move.to in self._commits
+        ]
+        named.sort(key=lambda pair: pair[1].reached_at)
+        self._named = {name: commit for name, commit in named if name not in tips}
 
-    def holds(self, tracked: TrackedBranch) -> bool:
-        """The branch was merged, squashed or rebased into a long-lived one."""
-        tip = tracked.branch.tip
-        # A branch with no commits of its own is an ancestor too.
-        if tracked.started_at is None:
-            return False
-        if tip in self._commits:
-            return True
-        files = set(tracked.files)
-        for target, commits in self._targets.items():
-            alike = [each.id for each in commits if each.files and files.issuperset(each.files)]
-            if alike and self._is_copied(tip, target, self._patches_of(alike)):
-                return True
-        return False
+    def by_name(self, name: str) -> Ending | None:
+        """A merge commit, or the reflog, says that this branch was merged."""
+        return _merged_by(self._named[name]) if name in self._named else None
+
+    def by_tip(self, tip: str) -> Ending | None:
+        if tip not in self._commits:
+            return None
+        is_dated = tip not in self._own_line
+        return _merged_by(self._commits[tip]) if is_dated else Ending(Status.MERGED)
 
     def has_merge_of(self, tip: str) -> bool:
         """A merge commit brought this commit in, as the end of a line of work."""
-        return tip in self._merged_tips and tip in self._commits
+        return tip not in self._own_line and any(tip in each.parents[1:] for each in self._merges)
 
-    def explains_deletion(self, name: str, files: Sequence[str] = ()) -> bool:
-        """A deleted branch was merged with last commits, or conflicts, that no sync saw."""
-        return name in self._merged_names or (
-            bool(files) and any(set(files) <= set(each.files) for each in self._commits.values())
+    def came_with_another(self, name: str, tip: str) -> bool:
+        """The merge that brought this commit in names another branch."""
+        return tip in self._commits and any(
+            each.id == tip
+            for other, merge in self._named.items()
+            if other != name
+            for each in self._brought_by(merge)
         )
 
-    def _first_parents(self, tips: Iterable[str]) -> set[str]:
-        line = set()
-        for commit_id in tips:
-            line.add(commit_id)
-            while (commit := self._commits.get(commit_id)) and commit.parents:
-                commit_id = commit.parents[0]
-                line.add(commit_id)
-        return line
+    def touches(self, tracked: TrackedBranch) -> bool:
+        """False rules out a copy, without asking git."""
+        files = set(tracked.files)
+        return any(not files.isdisjoint(each.files) for each in self._commits.values())
 
-    def _is_copied(self, tip: str, target: str, landed: set[str]) -> bool:
-        try:
-            whole = self._hash("diff", *_PATCH, f"{target}...{tip}")
-        except GitError:
-            # No merge base: unrelated histories, a shallow clone, or a tip that is gone.
-            return False
-        if whole and landed.issuperset(whole.values()):
-            return True
-        each = self._hash(*_LOG, tip, f"^{target}")
-        return bool(each) and landed.issuperset(each.values())
+    def copies_of(self, own: Sequence[Commit]) -> dict[str, Commit]:
+        return self._copies.find(own, list(self._commits.values()))
 
-    def _patches_of(self, commit_ids: Sequence[str]) -> set[str]:
-        if unknown := [each for each in commit_ids if each not in self._patch_ids]:
-            self._patch_ids |= dict.fromkeys(unknown) | self._hash(*_LOG, "--no-walk", *unknown)
-        return {patch for each in commit_ids if (patch := self._patch_ids[each])}
+    def by_copies(self, own: Sequence[Commit], copies: Mapping[str, Commit]) -> Ending | None:
+        """Each of the branch's commits has been squashed or picked, the last of them just now."""
+        if not copies:
+            return None
+        missing = {each.id for each in own if each.files and each.id not in copies}
+        if missing:
+            since_fork = self._reader.read(self._tips, [own[0].id])
+            missing -= self._copies.find(own, since_fork).keys()
+        return None if missing else _merged_by(max(copies.values(), key=attrgetter("reached_at")))
 
-    def _hash(self, *arguments: str) -> dict[str, str]:
-        """The patch id of each commit that the git command prints."""
-        patches = git_bytes(self._directory, *arguments, "--")
-        words = git_bytes(self._directory, "patch-id", "--stable", stdin=patches).decode().split()
-        return dict(zip(words[1::2], words[::2], strict=True))
+    def by_files(self, files: Sequence[str]) -> Ending | None:
+        """A deleted branch was squashed with last commits, or conflicts, that no sync saw."""
+        covering = (each for each in self._commits.values() if set(files) <= set(each.files))
+        squash = next(covering, None) if files else None
+        return _merged_by(squash) if squash else None
+
+    def _brought_by(self, merge: Commit) -> list[Commit]:
+        rest = dict(self._commits)
+        if merge.is_merge:
+            list(take_ancestors(merge.parents[0], rest))
+        return list(take_ancestors(merge.id, rest))
+
+
+def _merged_name(merge: Commit) -> str | None:
+    found = _MERGE_SUBJECT.match(merge.message)
+    return next(filter(None, found.groups())) if found else None
+
+
+def _merged_by(commit: Commit) -> Ending:
+    return Ending(Status.MERGED, commit.reached_at)

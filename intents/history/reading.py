@@ -42,7 +42,7 @@ class Reader:
                 state=State.RECORDED,
                 # The author's date, because a rebase must not make old work look new.
                 decided_at=min(commit.authored_at, self.now),
-                expires_at=min(commit.committed_at, self.now) + lifetime if lifetime else None,
+                expires_at=min(commit.reached_at, self.now) + lifetime if lifetime else None,
                 branch=branch,
                 link=self.remote.commit_link(commit.id) if self.remote else None,
                 ref=commit.id,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from intents.history.branches import Branch
@@ -28,6 +28,12 @@ class Commit:
     committed_at: datetime
     message: str
     files: tuple[str, ...]
+    # When it came to a long-lived branch.
+    landed_at: datetime | None = None
+
+    @property
+    def reached_at(self) -> datetime:
+        return self.landed_at or self.committed_at
 
     @property
     def is_merge(self) -> bool:
@@ -48,7 +54,7 @@ class TrackedBranch:
 @dataclass(frozen=True, slots=True)
 class Ending:
     status: Status
-    # Only a forge knows when. Decisions made later outlive the branch.
+    # Unknown for a deletion, and for some fast-forwards. Decisions made later outlive the branch.
     at: datetime | None = None
 
 
@@ -102,8 +108,20 @@ class Survey:
     # For each long-lived branch that moved: its new commits, and the ids that a force-push dropped.
     arrived: dict[str, list[Commit]] = field(default_factory=dict)
     dropped: dict[str, list[str]] = field(default_factory=dict)
+    # For each branch that moved: the ids of its commits that it has reverted.
+    reverted: dict[str, set[str]] = field(default_factory=dict)
+    # By the id of a short-lived branch's commit: the arrived one that squashed or picked it.
+    copies: dict[str, Commit] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)
     endings: dict[str, Ending] = field(default_factory=dict)
+    # Deleted now, after they ended.
+    cleared_away: set[str] = field(default_factory=set)
+
+    @property
+    def undone(self) -> set[str]:
+        """The commits that a long-lived branch has just reverted or lost."""
+        lost = {each for ids in self.dropped.values() for each in ids}
+        return lost.union(*(self.reverted.get(name, ()) for name in self.long_lived))
 
 
 @dataclass(slots=True)
@@ -124,6 +142,8 @@ class Findings:
     memory: Memory
     survey: Survey
     poll: Poll
+    # How long an intent stays in force after it reaches a long-lived branch.
+    lifetime: timedelta
     # The intents of the survey's unmerged and arrived commits, by branch.
     commit_intents: Mapping[str, list[Intent]]
 

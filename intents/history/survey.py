@@ -1,18 +1,21 @@
 """Compares a repository's branches with the remembered ones, and reads only those that moved."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 from intents.git import branch_name, default_branch_ref
+from intents.history.arrivals import with_landing_times
 from intents.history.branches import Branch, list_branches
 from intents.history.commits import CommitReader
 from intents.history.landing import Landing
-from intents.history.records import Ending, Status, Survey, TrackedBranch
+from intents.history.quoting import is_reverting, reverted_ids, squashed_messages
+from intents.history.records import Commit, Ending, Status, Survey, TrackedBranch
+from intents.history.reflog import Reflog
 
 
 def survey_branches(
@@ -22,6 +25,7 @@ def survey_branches(
     long_lived: Collection[str],
     since: datetime,
     awaited: Collection[str] = (),
+    last_sync: datetime | None = None,
 ) -> Survey:
     """Find new commits, and the branches that were renamed, merged or deleted.
 
@@ -39,7 +43,7 @@ def survey_branches(
     survey = Survey({name: known[name] for name in present if name in known}, trunks)
     with CommitReader(directory) as reader:
         surveyor = _Surveyor(reader, survey, present, known)
-        surveyor.read_long_lived(default, since)
+        surveyor.read_long_lived(default, since, last_sync)
         surveyor.read_short_lived()
         surveyor.account_for_missing(awaited)
     return survey
@@ -54,12 +58,13 @@ class _Surveyor:
         known: Mapping[str, TrackedBranch],
     ) -> None:
         self._reader = reader
+        self._reflog = Reflog(reader.directory)
         self._survey = survey
         self._present = present
         self._known = known
         self._trunk_tips = {name: present[name].tips for name in sorted(survey.long_lived)}
 
-    def read_long_lived(self, default: str, since: datetime) -> None:
+    def read_long_lived(self, default: str, since: datetime, last_sync: datetime | None) -> None:
         for name, tips in self._trunk_tips.items():
             self._survey.branches[name] = TrackedBranch(self._present[name])
             before = self._known.get(name)
@@ -67,81 +72,152 @@ class _Surveyor:
             if before and before.started_at is None:
                 if not self._has_moved(name):
                     continue
-                self._survey.arrived[name] = self._reader.read(tips, before.branch.tips)
+                commits, not_before = self._reader.read(tips, before.branch.tips), last_sync
                 self._survey.dropped[name] = self._reader.ids(before.branch.tips, tips)
             else:
                 inherited = () if name == default else self._trunk_tips.get(default, ())
-                self._survey.arrived[name] = self._reader.read(tips, inherited, since)
+                commits, not_before = self._read_back(name, inherited, since), None
+            moves = self._reflog.moves(name)
+            self._survey.arrived[name] = with_landing_times(commits, tips, moves, not_before)
+            if any(is_reverting(commit.message) for commit in commits):
+                commits = list(dict.fromkeys([*commits, *self._read_back(name, (), since)]))
+            self._survey.reverted[name] = self._reverted_among(commits)
 
     def read_short_lived(self) -> None:
-        for name in self._present.keys() - self._survey.long_lived:
+        for name in sorted(self._present.keys() - self._survey.long_lived):
             before = self._known.get(name)
-            merged = bool(before and before.status != Status.MERGED and self._landing.holds(before))
+            ending = self._landed(before) if before and before.status != Status.MERGED else None
             if self._has_moved(name):
-                tracked = self._read(name)
-                merged = self._is_merged(tracked, old_tip_landed=merged)
+                tracked, ending = self._read(self._present[name], before, ending)
             else:
                 tracked = self._known[name]
-            if merged:
-                self._survey.endings[name] = Ending(Status.MERGED)
+            if ending:
+                self._survey.endings[name] = ending
                 tracked = replace(tracked, status=Status.MERGED, closed_at=None)
             self._survey.branches[name] = tracked
 
     def account_for_missing(self, awaited: Collection[str]) -> None:
         for name in sorted({*self._known, *awaited} - self._present.keys()):
             before = self._known.get(name)
-            if before is None:
-                merged = self._landing.explains_deletion(name)
-            elif before.status is not Status.OPEN:
-                continue
-            elif self._landing.holds(before):
-                merged = True
-            elif successor := self._successor(before):
+            if before and before.status is not Status.OPEN:
+                self._survey.cleared_away.add(name)
+            elif renamed := self._reflog.renamed_from(name, self._present.keys() - self._known):
+                self._survey.renamed[name] = renamed[0]
+            elif ending := self._landed(before, is_gone=True) if before else None:
+                self._survey.endings[name] = ending
+            elif successor := self._successor(before) if before else None:
                 self._survey.renamed[name] = successor
-                continue
             else:
-                merged = self._landing.explains_deletion(name, before.files)
-            self._survey.endings[name] = Ending(Status.MERGED if merged else Status.CLOSED)
+                ending = self._landing.by_name(name)
+                ending = ending or self._landing.by_files(before.files if before else ())
+                self._survey.endings[name] = ending or Ending(Status.CLOSED)
 
     @cached_property
     def _landing(self) -> Landing:
-        return Landing(self._reader.directory, self._survey.arrived, self._trunk_tips)
+        return Landing(self._reader, self._reflog, self._survey.arrived, self._trunk_tips)
 
     def _has_moved(self, name: str) -> bool:
         return name not in self._known or self._known[name].branch != self._present[name]
 
-    def _read(self, name: str) -> TrackedBranch:
-        branch = self._present[name]
-        commits = self._reader.read(branch.tips, chain(*self._trunk_tips.values()))
-        self._survey.unmerged[name] = commits
-        if not commits or self._is_only_stacked(branch):
-            return TrackedBranch(branch)
-        return TrackedBranch(
-            branch,
-            started_at=min(commit.authored_at for commit in commits),
-            files=tuple(sorted({path for commit in commits for path in commit.files})),
-        )
+    def _read_back(self, name: str, without: Sequence[str], since: datetime) -> list[Commit]:
+        """What landed since then, however long ago it was written."""
+        tips = self._trunk_tips[name]
+        # A fast-forward brings old commits with no new one on top.
+        moves = pairwise(self._reflog.moves(name))
+        leaps = [old.to for old, new in moves if new.merged and new.at >= since]
+        edge = self._reader.last_before(leaps[:1] or tips, since)
+        return self._reader.read(tips, [*without, *edge])
 
-    def _is_merged(self, moved: TrackedBranch, *, old_tip_landed: bool) -> bool:
-        if moved.started_at:
-            return self._landing.holds(moved)
-        is_side = self._landing.has_merge_of(moved.branch.tip)
-        return old_tip_landed or (is_side and not self._is_only_stacked(moved.branch))
+    def _own_commits(self, branch: Branch) -> list[Commit]:
+        return self._reader.read(branch.tips, chain(*self._trunk_tips.values()))
+
+    def _reverted_among(self, commits: Sequence[Commit]) -> set[str]:
+        found = reverted_ids({commit.id: commit.message for commit in commits})
+        for commit in commits:
+            found |= reverted_ids(squashed_messages(commit.message))
+            if commit.is_merge and commit.id in found:
+                found.update(self._reader.ids([commit.id], commit.parents[:1]))
+        return found
+
+    def _read(
+        self, branch: Branch, before: TrackedBranch | None, old_tip_landed: Ending | None
+    ) -> tuple[TrackedBranch, Ending | None]:
+        """The branch as it is now, and its ending if all of its work has landed."""
+        name = branch.name
+        commits = self._survey.unmerged[name] = self._own_commits(branch)
+        self._survey.reverted[name] = self._reverted_among(commits)
+        tracked = TrackedBranch(branch)
+        if commits:
+            ending = self._copied(commits)
+            if self._is_only_stacked(branch):
+                return tracked, None
+            started_at = min(commit.authored_at for commit in commits)
+            files = tuple(sorted({path for commit in commits for path in commit.files}))
+            tracked = replace(tracked, started_at=started_at, files=files)
+        else:
+            ending = self._landing.by_name(name)
+            if self._landing.has_merge_of(branch.tip) and self._is_own_tip(branch):
+                ending = ending or self._landing.by_tip(branch.tip)
+        was_merged = before is not None and before.status is Status.MERGED
+        if ending or not before or not (was_merged or old_tip_landed):
+            return tracked, ending
+        # Catching up with the trunk after the merge is no new work.
+        new = set(self._reader.ids(branch.tips, before.branch.tips)) if commits else set()
+        if any(commit.id in new and not commit.is_merge for commit in commits):
+            return tracked, None
+        return replace(tracked, status=Status.MERGED), old_tip_landed
+
+    def _landed(self, tracked: TrackedBranch, *, is_gone: bool = False) -> Ending | None:
+        """The commits that the last sync saw were merged, squashed or rebased."""
+        branch = tracked.branch
+        if by_tip := self._landing.by_tip(branch.tip):
+            # A branch with no commits of its own is an ancestor too.
+            is_own = tracked.started_at and (is_gone or self._is_own_tip(branch))
+            return self._landing.by_name(branch.name) or (by_tip if is_own else None)
+        if tracked.started_at and self._landing.touches(tracked):
+            return self._copied(self._own_commits(branch))
+        return None
+
+    def _copied(self, own: Sequence[Commit]) -> Ending | None:
+        copies = self._landing.copies_of(own)
+        self._survey.copies |= copies
+        return self._landing.by_copies(own, copies)
+
+    def _is_own_tip(self, branch: Branch) -> bool:
+        has_work = self._reflog.has_own_work(branch)
+        if has_work is None:
+            is_borrowed = self._landing.came_with_another(branch.name, branch.tip)
+            return not (is_borrowed or self._is_only_stacked(branch))
+        return has_work
 
     def _is_only_stacked(self, branch: Branch) -> bool:
         """Just cut from another unmerged branch, whose merge will not be this one's."""
-        return branch.name not in self._known and any(
-            other.branch.tip == branch.tip and other.branch.name in self._present
-            for other in self._known.values()
+        has_work = self._reflog.has_own_work(branch)
+        if has_work is not None:
+            return not has_work
+        before = self._known.get(branch.name)
+        if before and before.started_at:
+            return False
+        # Of two new branches at one commit, either may be the one that was only cut.
+        others = [each.branch for each in self._known.values() if each.started_at]
+        others += [each for name, each in self._present.items() if name not in self._trunk_tips]
+        return any(
+            other.tip == branch.tip and other.name != branch.name and other.name in self._present
+            for other in others
         )
 
     def _successor(self, gone: TrackedBranch) -> str | None:
-        """The one new branch that carries on from a vanished one."""
+        """The one branch that carries on from a vanished one."""
         tip = gone.branch.tip
-        heirs = [
-            name
-            for name in self._present.keys() - self._known.keys()
-            if self._present[name].tip == tip
-            or any(commit.id == tip for commit in self._survey.unmerged.get(name, ()))
-        ]
-        return heirs[0] if len(heirs) == 1 else None
+        if gone.started_at:
+            heirs = self._reader.branches_holding(tip) & self._present.keys()
+            heirs -= self._survey.long_lived & self._known.keys()
+        else:
+            # With no commits to go by, a reflog would have told of a rename.
+            new = self._present.keys() - self._known.keys()
+            heirs = {
+                name
+                for name in new
+                if self._present[name].tip == tip and not self._reflog.is_kept(name)
+            }
+        return heirs.pop() if len(heirs) == 1 else None

@@ -1,33 +1,36 @@
 """What git means for each chat intent: its branch, whether it is recorded, and when it ends."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from intents.history.records import Status, Survey
+from intents.history.endings import ended_pull_requests
+from intents.history.records import Ending, Findings, Status
 from intents.match.words import core_words, names_its_thing
 from intents.merge.agreement import agrees, same_subject
 from intents.model import CHAT_LIFETIME, BranchRule, Decision, Intent, Source, State
 
 # People report what they have just pushed. An older commit is an earlier change.
 REPORTING_DELAY = timedelta(hours=2)
-# Between the chat platform's clock and the forge's.
-CLOCK_SKEW = timedelta(minutes=1)
+# Git and the forges keep whole seconds.
+TIME_GRAIN = timedelta(seconds=1)
 
 
 class Recorder:
-    """Weighs chat intents against a repository's intents from commits and pull requests."""
+    """Weighs chat intents against a repository's intents from commits and pull requests.
 
-    def __init__(
-        self,
-        from_git: Iterable[Intent],
-        survey: Survey,
-        ended_pull_requests: Mapping[int, Status],
-        now: datetime,
-    ) -> None:
-        self._survey = survey
-        self._ended = {str(number): status for number, status in ended_pull_requests.items()}
+    It goes by what git holds now, so that the outcome is the same whenever syncs happen.
+    """
+
+    def __init__(self, from_git: Iterable[Intent], findings: Findings, now: datetime) -> None:
+        self._survey = findings.survey
+        self._undone = findings.survey.undone
+        self._lifetime = findings.lifetime
+        self._ended_pull_requests = {
+            str(number): Ending(status, findings.poll.pull_requests[number].ended_at)
+            for number, status in ended_pull_requests(findings.memory, findings.poll).items()
+        }
         self._now = now
         self._by_word: defaultdict[str, list[Intent]] = defaultdict(list)
         for intent in from_git:
@@ -36,54 +39,92 @@ class Recorder:
 
     def revised(self, chat: Intent) -> Intent:
         """The chat intent as it should now be stored."""
+        if has_landed(chat) and chat.ref not in self._undone:
+            return chat
         related = [git for word in sorted(_words(chat.decision)) for git in self._by_word[word]]
-        chat = self._attached(chat, related)
-        ending = self._survey.endings.get(chat.branch or "")
-        if ending and ending.at and chat.decided_at > ending.at + CLOCK_SKEW:
-            ending = None
-        records = [git for git in related if self._records(git, chat, is_ending=bool(ending))]
-        record = max(records, key=lambda git: self._preference(git, chat), default=None)
-        if record is None:
-            revised = unrecorded(chat)
-        else:
-            revised = replace(
-                chat,
-                state=State.RECORDED,
-                ref=record.ref,
-                recorded_link=record.link,
-                expires_at=record.expires_at,
-            )
-        if ending:
-            silent = record is None and ending.status is Status.MERGED
-            return replace(
-                revised, state=State.ARCHIVED, merged_silent=self._now if silent else None
-            )
-        if record and self._fate(record) is Status.MERGED:
-            return replace(revised, state=State.ARCHIVED)
-        return revised
+        chat = self._attached(self._detached(chat), related)
+        records = [git for git in related if self._records(git, chat)]
+        landed = list(filter(None, map(self._landed, records)))
+        if landed:
+            first = min(landed, key=lambda git: (git.expires_at, git.decided_at))
+            return _recorded(chat, first)
+        ending = self._ending(chat)
+        if ending and (ending.status is Status.MERGED or chat.state is not State.ARCHIVED):
+            is_silent = ending.status is Status.MERGED
+            flagged = (chat.merged_silent or self._now) if is_silent else None
+            record = None if is_silent else next(iter(records), None)
+            ended = _recorded(chat, record) if record else unrecorded(chat)
+            return replace(ended, state=State.ARCHIVED, merged_silent=flagged)
+        if chat.state is State.ARCHIVED and not self._is_in_use(chat.branch):
+            return chat
+        standing = [git for git in records if self._fate(git) is None]
+        record = max(standing, key=lambda git: _preference(git, chat), default=None)
+        return _recorded(chat, record) if record else unrecorded(chat)
 
-    def _records(self, git: Intent, chat: Intent, *, is_ending: bool) -> bool:
+    def _records(self, git: Intent, chat: Intent) -> bool:
         is_guess = chat.branch is None or chat.branch_rule is BranchRule.ACTIVITY
-        # A squash may be all that a sync ever sees of the branch's last commits.
-        may_be_squash = is_ending and git.branch in self._survey.long_lived
+        # A squash may be all that a sync ever sees of the branch's commits.
+        on_trunk = git.expires_at is not None and chat.branch not in self._survey.long_lived
+        # A person kept it after this record had lapsed.
+        is_spent = chat.state is State.KEPT and bool(chat.ref) and git.state is State.ARCHIVED
         return (
-            (git.branch == chat.branch or is_guess or may_be_squash)
+            (git.branch == chat.branch or is_guess or on_trunk)
+            and not is_spent
+            and git.ref not in self._undone
             and git.decided_at >= chat.decided_at - REPORTING_DELAY
-            and (is_ending or self._fate(git) is not Status.CLOSED)
             and agrees(chat.decision, git.decision)
         )
 
-    def _preference(self, git: Intent, chat: Intent) -> tuple[bool, bool, bool, bool, int]:
-        """What stays in force, then the record that it has already, then the first."""
-        stays = self._fate(git) is Status.OPEN
-        landed = git.expires_at is not None
-        return stays, git.ref == chat.ref, git.branch == chat.branch, landed, -(git.id or 0)
+    def _landed(self, git: Intent) -> Intent | None:
+        """The record as it stands on a long-lived branch, if it has reached one."""
+        if git.expires_at:
+            return git
+        if copy := self._survey.copies.get(git.ref or ""):
+            link = git.link and git.link.replace(git.ref or "", copy.id)
+            copied = replace(git, ref=copy.id, link=link, expires_at=self._expiry(copy.reached_at))
+            return None if copy.id in self._undone else copied
+        fate = self._fate(git)
+        if fate and fate.status is Status.MERGED:
+            return replace(git, expires_at=self._expiry(fate.at))
+        return None
 
-    def _fate(self, git: Intent) -> Status:
-        if git.source is Source.PULL_REQUEST and git.ref in self._ended:
-            return self._ended[git.ref]
-        ending = self._survey.endings.get(git.branch or "")
-        return ending.status if ending else Status.OPEN
+    def _expiry(self, landed_at: datetime | None) -> datetime:
+        return min(landed_at or self._now, self._now) + self._lifetime
+
+    def _fate(self, git: Intent) -> Ending | None:
+        if git.source is Source.PULL_REQUEST and git.ref in self._ended_pull_requests:
+            return self._ended_pull_requests[git.ref]
+        return self._survey.endings.get(git.branch or "")
+
+    def _ending(self, chat: Intent) -> Ending | None:
+        if chat.branch is None:
+            return None
+        if ending := self._survey.endings.get(chat.branch):
+            return None if _outlives(chat, ending) else ending
+        tracked = self._survey.branches.get(chat.branch)
+        # What landed was undone, and the branch that it came from is over.
+        if has_landed(chat) and (tracked is None or tracked.status is not Status.OPEN):
+            return Ending(Status.MERGED)
+        return None
+
+    def _is_in_use(self, branch: str | None) -> bool:
+        tracked = self._survey.branches.get(branch or "")
+        return bool(tracked and tracked.status is Status.OPEN and tracked.started_at)
+
+    def _detached(self, chat: Intent) -> Intent:
+        """A branch that ends takes along neither a guess, nor what was decided after its end."""
+        if chat.state is State.ARCHIVED or not chat.branch:
+            return chat
+        ending = self._survey.endings.get(chat.branch)
+        is_guess = chat.branch_rule is BranchRule.ACTIVITY and not chat.confirmed
+        is_gone = chat.branch not in self._survey.branches
+        if (
+            (is_guess and self._ending(chat))
+            or (is_gone and ending and _outlives(chat, ending))
+            or (chat.branch in self._survey.cleared_away and not has_landed(chat))
+        ):
+            return replace(chat, branch=None, branch_rule=None)
+        return chat
 
     def _attached(self, chat: Intent, related: Iterable[Intent]) -> Intent:
         """Give it the only branch that was begun in its 24 hours and touches its subject."""
@@ -108,6 +149,11 @@ class Recorder:
         return replace(chat, branch=touching[0], branch_rule=BranchRule.ACTIVITY)
 
 
+def has_landed(chat: Intent) -> bool:
+    """What recorded it is on a long-lived branch, so it guards the whole repository."""
+    return chat.state is State.RECORDED and chat.expires_at is not None
+
+
 def unrecorded(chat: Intent) -> Intent:
     """The intent as it was before git recorded it, with no more than its first 24 hours."""
     if chat.state not in (State.RECORDED, State.ARCHIVED):
@@ -118,7 +164,28 @@ def unrecorded(chat: Intent) -> Intent:
         expires_at=None if chat.confirmed else chat.decided_at + CHAT_LIFETIME,
         ref=None,
         recorded_link=None,
+        merged_silent=None,
     )
+
+
+def _recorded(chat: Intent, record: Intent) -> Intent:
+    return replace(
+        chat,
+        state=State.RECORDED,
+        ref=record.ref,
+        recorded_link=record.link,
+        expires_at=record.expires_at,
+        merged_silent=None,
+    )
+
+
+def _preference(git: Intent, chat: Intent) -> tuple[bool, bool, int]:
+    """The record that it has already, then one on its branch, then the first."""
+    return git.ref == chat.ref, git.branch == chat.branch, -(git.id or 0)
+
+
+def _outlives(chat: Intent, ending: Ending) -> bool:
+    return ending.at is not None and chat.decided_at >= ending.at + TIME_GRAIN
 
 
 def _words(decision: Decision) -> frozenset[str]:

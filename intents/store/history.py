@@ -4,7 +4,7 @@ from dataclasses import asdict, fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, func, select
 
 from intents.history.branches import Branch
 from intents.history.records import (
@@ -18,7 +18,7 @@ from intents.history.records import (
     TrackedPullRequest,
 )
 from intents.store.database import Database
-from intents.store.history_intents import IntentMerge, open_chat_intents
+from intents.store.history_intents import IntentMerge, waiting_chat_intents
 from intents.store.history_schema import branches, pull_requests, sync_positions
 from intents.store.schema import intents
 
@@ -46,9 +46,15 @@ class History:
 
     def awaited_branches(self, repository: str, now: datetime) -> set[str]:
         """The branches whose end would change a chat intent."""
-        query = select(intents.c.branch).where(*open_chat_intents(repository, now)).distinct()
+        query = select(intents.c.branch).where(*waiting_chat_intents(repository, now)).distinct()
         with self._database.reading() as connection:
             return set(filter(None, connection.scalars(query)))
+
+    def longest_wait(self, repository: str, now: datetime) -> datetime:
+        """When the oldest decision that git may yet record was made."""
+        query = select(func.min(intents.c.decided_at)).where(*waiting_chat_intents(repository, now))
+        with self._database.reading() as connection:
+            return connection.scalar(query) or now
 
     def open_pull_requests(self, repository: str) -> dict[int, str]:
         """The branch of each."""

@@ -5,13 +5,14 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, and_, select
 
 from intents.history.endings import ended_pull_requests
 from intents.history.records import Ending, Findings, Status, Tally
-from intents.merge.recording import REPORTING_DELAY, Recorder, unrecorded
+from intents.merge.recording import REPORTING_DELAY, Recorder
 from intents.model import KEPT_WITHOUT_BRANCH, Intent, Source, State
 from intents.store import superseding
+from intents.store.queries import landed
 from intents.store.rows import read_intents, to_values, unexpired
 from intents.store.schema import intents, speaker_links
 
@@ -30,6 +31,11 @@ def open_chat_intents(repository: str, now: datetime) -> tuple[ColumnElement[boo
     waiting = intents.c.state.in_((State.PENDING, State.KEPT))
     here = intents.c.repository == repository
     return here, _FROM_CHAT, ~intents.c.standing, waiting | (_RECORDED & unexpired(now))
+
+
+def waiting_chat_intents(repository: str, now: datetime) -> tuple[ColumnElement[bool], ...]:
+    """Those that the end of their branch would change."""
+    return *open_chat_intents(repository, now), ~landed()
 
 
 class IntentMerge:
@@ -66,8 +72,6 @@ class IntentMerge:
                 continue
             closed = (intents.c.branch == name, _ARCHIVED, intents.c.ended_at == before.closed_at)
             self._update({"state": State.RECORDED, "ended_at": None}, _FROM_COMMITS, *closed)
-            for chat in self._read(_FROM_CHAT, *closed):
-                self._save(unrecorded(chat))
 
     def _release_from_dead_branches(self) -> None:
         """A decision given to a branch that was over already goes on as the repository's."""
@@ -77,12 +81,12 @@ class IntentMerge:
             on_branch = intents.c.branch == name
             earlier = select(intents.c.id).where(self._here, on_branch, _ARCHIVED).limit(1)
             if self._connection.scalar(earlier):
-                still_open = open_chat_intents(self._findings.repository, self._now)
-                for chat in self._read(on_branch, *still_open):
+                waiting = waiting_chat_intents(self._findings.repository, self._now)
+                for chat in self._read(on_branch, *waiting):
                     self._save(replace(chat, branch=None, branch_rule=None))
 
     def _store_commits(self) -> None:
-        landed = {commit.id for commits in self._survey.arrived.values() for commit in commits}
+        arrived = self._arrived_ids()
         for name, found in self._findings.commit_intents.items():
             stored = self._read(_FROM_COMMITS, intents.c.branch == name)
             if name in self._survey.long_lived:
@@ -92,9 +96,16 @@ class IntentMerge:
             elif name in self._survey.endings:
                 gone = []
             else:
-                own = {commit.id for commit in self._survey.unmerged[name]} | landed
+                own = {commit.id for commit in self._survey.unmerged[name]} | arrived
                 gone = [each for each in stored if each.ref not in own]
-            self._replace(stored, gone, found)
+            reverted = self._survey.reverted[name]
+            gone += [each for each in stored if each.ref in reverted]
+            self._replace(stored, gone, [each for each in found if each.ref not in reverted])
+
+    def _arrived_ids(self) -> set[str]:
+        """The commits that reached a long-lived branch, as they were or as copies."""
+        arrived = {commit.id for commits in self._survey.arrived.values() for commit in commits}
+        return arrived | self._survey.copies.keys()
 
     def _store_pull_requests(self) -> None:
         for number, found in self._findings.poll.intents.items():
@@ -113,12 +124,13 @@ class IntentMerge:
     def _revise_chat(self) -> None:
         still_open = open_chat_intents(self._findings.repository, self._now)
         newest = select(intents.c.id).where(*still_open).order_by(intents.c.decided_at.desc())
-        from_chat = self._read(
-            *still_open,
+        weighed = (
             (intents.c.state != State.PENDING)
-            | intents.c.branch.in_(self._survey.endings)
-            | intents.c.id.in_(newest.limit(MOST_SILENT_WEIGHED).correlate(None)),
+            | intents.c.branch.in_([*self._survey.endings, *self._survey.cleared_away])
+            | intents.c.id.in_(newest.limit(MOST_SILENT_WEIGHED).correlate(None))
         )
+        # An archived one comes back if its branch goes on, or if the trunk carries it out.
+        from_chat = self._read(and_(*still_open, weighed) | (_FROM_CHAT & _ARCHIVED))
         if not from_chat:
             return
         from_git = self._read(
@@ -126,14 +138,14 @@ class IntentMerge:
             _RECORDED,
             intents.c.decided_at >= from_chat[0].decided_at - REPORTING_DELAY,
         )
-        recorder = Recorder(from_git, self._survey, self._ended, self._now)
+        recorder = Recorder(from_git, self._findings, self._now)
         for before in from_chat:
             after = recorder.revised(before)
             if after == before:
                 continue
             self._save(after)
             self._tally.recorded += bool(after.ref and not before.ref)
-            self._tally.attached += after.branch != before.branch
+            self._tally.attached += after.branch not in (None, before.branch)
             self._tally.archived += after.state is State.ARCHIVED
             self._tally.merged_silent += after.merged_silent is not None
 
@@ -142,8 +154,8 @@ class IntentMerge:
         ended += [_FROM_FORGE & (intents.c.ref == str(number)) for number in self._ended]
         # Commits that landed as part of another branch, as those under a stacked one do.
         unmerged = _FROM_COMMITS & intents.c.expires_at.is_(None)
-        for commits in filter(None, self._survey.arrived.values()):
-            ended.append(unmerged & intents.c.ref.in_([commit.id for commit in commits]))
+        if arrived := self._arrived_ids():
+            ended.append(unmerged & intents.c.ref.in_(arrived))
         archived = {"state": State.ARCHIVED, "ended_at": self._now}
         for condition in ended:
             self._tally.archived += self._update(archived, _RECORDED, condition)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, func, or_, select, true
 
-from intents.model import Action, Intent, Source, State
+from intents.model import Action, BranchRule, Intent, Source, State
 from intents.store.briefing import Briefing
 from intents.store.database import Database
 from intents.store.rows import (
@@ -54,6 +54,29 @@ class Page:
     total: int
 
 
+def landed() -> ColumnElement[bool]:
+    """Of a chat intent: what recorded it is on a long-lived branch."""
+    return (intents.c.state == State.RECORDED) & intents.c.expires_at.is_not(None)
+
+
+def _reaches(branch: str | None) -> ColumnElement[bool]:
+    commits = intents.alias("commits")
+    held = select(commits.c.ref).where(
+        commits.c.repository == intents.c.repository,
+        commits.c.branch == branch,
+        commits.c.source == Source.COMMIT,
+    )
+    beyond_its_branch = or_(
+        landed(),
+        # A guessed branch says where the work may be, and keeps the decision from no other.
+        (intents.c.branch_rule == BranchRule.ACTIVITY) & ~intents.c.confirmed,
+        # The branch is stacked on the one that recorded it.
+        (intents.c.state == State.RECORDED) & intents.c.ref.in_(held),
+    )
+    own = or_(intents.c.branch.is_(None), intents.c.branch == branch)
+    return own | ((intents.c.source == Source.CHAT) & beyond_its_branch)
+
+
 class Queries:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -72,6 +95,10 @@ class Queries:
 
     def in_force(self, scope: Scope, now: datetime, limit: int | None = None) -> Page:
         return self._newest(now, limit, scope.condition(), in_force(now))
+
+    def reaching(self, scope: Scope, branch: str, now: datetime) -> list[Intent]:
+        """Those in force that a change on the branch must respect."""
+        return self._newest(now, None, scope.condition(), in_force(now), _reaches(branch)).intents
 
     def unnamed(self, scope: Scope, now: datetime, limit: int) -> Page:
         is_unnamed = (intents.c.state == State.UNNAMED) & unexpired(now)
@@ -103,11 +130,7 @@ class Queries:
     def briefing(self, repository: str, branch: str | None, now: datetime) -> Briefing:
         """The only way from the store to a pack, the API or a pull request."""
         from_chat = intents.c.source == Source.CHAT
-        here = (
-            in_force(now),
-            intents.c.repository == repository,
-            or_(intents.c.branch.is_(None), intents.c.branch == branch),
-        )
+        here = (in_force(now), intents.c.repository == repository, _reaches(branch))
         may_leave_chat = (
             or_(channels.c.shared, intents.c.opted_in),
             or_(~intents.c.weakens_security, intents.c.confirmed),

@@ -13,7 +13,6 @@ from bot.services.repositories import WatchedRepository
 from bot.services.workspace import Workspace
 from intents.errors import AnchorsError
 from intents.history.branches import list_branches
-from intents.model import Intent
 from intents.store.queries import Scope
 
 MOST_FINDINGS = 10
@@ -77,7 +76,7 @@ class BranchCheck:
 
         store = self._workspace.store
         scope = Scope(channels=visible_channels(caller, store), repository=repository.name)
-        intents = [i for i in store.queries.in_force(scope, say.now).intents if _applies(i, branch)]
+        intents = [i for i in store.queries.reaching(scope, branch, say.now) if not i.is_held_back]
         request = VerifyRequest(repository.directory, config=self._workspace.config, commit=tip)
         try:
             return verify(request, intents, say.now)
@@ -85,10 +84,6 @@ class BranchCheck:
             # The cause may name a path of the daemon's host.
             logger.error("cannot verify a branch of %s: %s", repository.name, error)
             raise RefusalError("verify_failed") from None
-
-
-def _applies(intent: Intent, branch: str) -> bool:
-    return intent.branch in (None, branch) and not intent.is_held_back
 
 
 def _line(finding: Finding, say: Wording) -> Line:

@@ -18,6 +18,7 @@ from intents.history.forges.polling import Poller
 from intents.history.mirror import remote_default_branch, update_mirror
 from intents.history.records import Findings, Poll, Tally
 from intents.history.survey import survey_branches
+from intents.merge.recording import REPORTING_DELAY
 from intents.store.health import repository_component
 from intents.store.history import History
 
@@ -85,14 +86,16 @@ def _sync(workspace: Workspace, repository: WatchedRepository) -> SyncOutcome:
     # Both before git is read, so that neither can know of a branch that is newer than the survey.
     memory = history.memory(name)
     awaited = history.awaited_branches(name, now)
+    last = workspace.store.health.conditions().get(repository_component(name))
     if access.clone_url:
         update_mirror(repository.directory, access.clone_url, access.token)
     survey = survey_branches(
         repository.directory,
         memory.branches,
         long_lived=repository.settings.long_lived,
-        since=now - lifetime,
+        since=min(now - lifetime, history.longest_wait(name, now) - REPORTING_DELAY),
         awaited=awaited,
+        last_sync=last.ok_at if last else None,
     )
     summaries = PullRequestSummaries(repository.directory, workspace.config)
     reader = cache(lambda: _reader(workspace, repository, access, now, summaries))
@@ -109,7 +112,12 @@ def _sync(workspace: Workspace, repository: WatchedRepository) -> SyncOutcome:
             )
             follow_pull_requests(survey, memory, poll, now)
         findings = Findings(
-            repository=name, memory=memory, survey=survey, poll=poll, commit_intents=commit_intents
+            repository=name,
+            memory=memory,
+            survey=survey,
+            poll=poll,
+            lifetime=lifetime,
+            commit_intents=commit_intents,
         )
         tally = history.apply(findings, now)
         problem = poll.failure

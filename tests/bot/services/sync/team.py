@@ -94,5 +94,10 @@ class Team:
         found = self.intents(*sources, branch=branch)
         return {intent.tag for intent in found if intent.state is State.RECORDED}
 
+    def told(self, branch):
+        """The ids of the chat intents in the branch's briefing."""
+        briefing = self.store.queries.briefing("shop", branch, self.clock())
+        return {intent.id for intent in briefing.intents if intent.source is Source.CHAT}
+
     def now(self, intent):
         return next(each for each in self.intents() if each.id == intent.id)

@@ -44,7 +44,8 @@ def test_landing_archives_the_branch_and_flags_what_was_silent(team, land, delet
 
     assert team.sync().merged_silent == 1
 
-    assert {intent.state for intent in team.intents(branch="cache")} == {State.ARCHIVED}
+    in_force = [each.id for each in team.intents(branch="cache") if each.state != State.ARCHIVED]
+    assert in_force == [recorded.id]
     assert (team.now(recorded).merged_silent, team.now(silent).merged_silent) == (
         None,
         team.clock(),
@@ -63,7 +64,7 @@ def test_a_branch_that_merged_before_any_sync_saw_it(team, deleted):
 
     team.sync()
 
-    assert (team.now(recorded).state, team.now(recorded).ref) == (State.ARCHIVED, commit)
+    assert (team.now(recorded).state, team.now(recorded).ref) == (State.RECORDED, commit)
     assert team.now(silent).merged_silent == team.clock()
 
 
@@ -139,16 +140,16 @@ def test_an_abandoned_branch_is_archived_and_records_nothing_for_the_repository(
     assert team.now(general) == general
 
 
-def test_a_decision_without_a_branch_is_archived_with_the_squash_that_held_it(team):
+def test_a_decision_without_a_branch_follows_its_record_into_the_squash(team):
     team.start("cache")
     chat = team.decide()
-    commit = team.commit_on("cache", RAISE_POOL, POOL_FILE)
+    team.commit_on("cache", RAISE_POOL, POOL_FILE)
     team.sync()
     squash(team)
 
     team.sync()
 
-    assert (team.now(chat).state, team.now(chat).ref) == (State.ARCHIVED, commit)
+    assert (team.now(chat).state, team.now(chat).ref) == ("recorded", team.run("rev-parse", "main"))
 
 
 @pytest.mark.parametrize("old", ["cache", "main"])

@@ -88,7 +88,8 @@ def test_the_forge_tells_of_a_merge_that_git_cannot_show(team, forge):
 
     team.sync()
 
-    assert team.tags(branch="cache") == set()
+    assert team.tags(Source.COMMIT, *FORGE, branch="cache") == set()
+    assert team.told("main") == {recorded.id}
     assert (team.now(recorded).ref, team.now(recorded).merged_silent) == ("1", None)
     assert team.now(silent).merged_silent == team.clock()
     assert team.now(afterwards) == afterwards

@@ -48,7 +48,6 @@ def test_a_shared_word_another_branch_or_the_opposite_records_nothing(team):
     for message in ("Increase redis timeout", "Increase postgres pool", "Reduce the redis pool"):
         team.commit_on("cache", message)
     team.start("other", RAISE_POOL)
-    team.commit(RAISE_POOL)
 
     team.sync()
 
