@@ -5,26 +5,32 @@ import re
 MAX_COMMENT_LINES = 12
 MAX_COMMENT_LENGTH = 600
 _DECORATION = "#;!/*-= \t"
+_FIRST_WORD = re.compile(r"\w[\w./-]*|$")
 _QUOTED_OR_MARKER = re.compile(r""""[^"]*+"|'[^']*+'|(?<=\s)[#;]""")
-# `pool_size: 10`, `- name: x`, `export A=1` or `[section]`, but not `Note: keep this low`.
+# `pool_size: 10`, `export A=1`, `[section]`, `maxmemory 2gb` or `listen 80;`, but not `Note: this`.
 _DISABLED_KEY = re.compile(
-    r"""(?:export\ )?["']?[A-Za-z_][\w./-]*["']?\ ?[:=]\ *(?:[!-~]*|["'\[{].*)(?:\ +\#.*)?
-    | \[[\w. -]+\]""",
+    r"""(?!(?i:ref|see|note|todo|fixme|e\.?g\.?|examples?|defaults?|source|docs?|https?):)
+    (?:export\ )?["']?(?P<key>[A-Za-z_][\w./-]*+)["']?
+    (?: \ *+[:=]\ *+(?:[!-~]*+|["'\[{].*) | \ ++(?:-?\d\w*+|yes|no|on|off) | \ [ -~]*; )
+    (?:\s++\#.*)?
+    | \[[\w. -]+\] | [a-z]++[_.-][\w.-]++\ ?[:=]\ .*""",
     re.VERBOSE | re.ASCII,
 )
 
 
 def comment_above(lines: list[str], line: int, markers: tuple[str, ...] = ("#",)) -> str:
-    """A key that is commented out ends the block: what stands above it describes that key."""
+    """Another key that is commented out ends the block: what is above it describes that key."""
     block: list[str] = []
     for row in range(line - 2, max(line - 2 - MAX_COMMENT_LINES, -1), -1):
-        written = lines[row].lstrip()
+        written = lines[row][:MAX_COMMENT_LENGTH].lstrip()
         if not written.startswith(markers):
             break
         words = written.strip(_DECORATION)
-        if _DISABLED_KEY.fullmatch(words[:MAX_COMMENT_LENGTH]) and "://" not in words[:8]:
+        disabled = _DISABLED_KEY.fullmatch(words)
+        if not disabled:
+            block.append(words)
+        elif disabled["key"] != _FIRST_WORD.findall(lines[line - 1][:MAX_COMMENT_LENGTH])[0]:
             break
-        block.append(words)
     return " ".join(filter(None, reversed(block)))[:MAX_COMMENT_LENGTH]
 
 

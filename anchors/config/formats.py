@@ -103,7 +103,7 @@ def _read_text(path: str, text: str) -> ConfigFile:
     if not (has_tags and (path.lower().endswith(_TEMPLATE_ENDINGS) or module in _LENIENT)):
         plain = _collected(lambda: reader(path, text))
         # Helm's templates have no ending of their own.
-        if not (has_tags and plain.problem.startswith("syntax")):
+        if not (has_tags and plain.problem.startswith(("syntax", "has no keys"))):
             return plain
     filled = _collected(lambda: templates.entries(reader, path, text))
     return plain if filled.problem and len(plain.entries) > len(filled.entries) else filled

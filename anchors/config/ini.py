@@ -9,7 +9,8 @@ from anchors.config.directives import add_directive
 from anchors.config.errors import Unreadable
 from anchors.config.flatten import flatten
 from anchors.config.tree import MAX_DEPTH, Fields, Node
-from intents.keys import Entry
+from anchors.config.values import kind_of
+from intents.keys import Entry, ValueKind
 
 _MARKERS = ("#", ";")
 _NAME = r"[\w@$*/%\ue000][\w@$*/%.\[\]\ue000-]{0,119}+"
@@ -125,7 +126,9 @@ class _Reader:
 
 def _add_pair(section: Fields, name: str, node: Node) -> None:
     if name != "Environment":
-        section.gather(name, node)
+        # A second number overrides the first; a second `ExecStartPre` adds to it.
+        is_text = kind_of(name, node.text()) is ValueKind.TEXT
+        (section.gather if is_text else section.replace)(name, node)
         return
     # systemd's `Environment="A=1" "B=2"`. One alone has lost its quotes, and may hold spaces.
     words = [unquoted(word) for word in _VARIABLES.findall(node.text())]

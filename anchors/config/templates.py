@@ -19,7 +19,7 @@ _TAG = re.compile(
     rf"|(?<!\$)\{{#(?:(?!\{{#).){_INSIDE}#\}}"
     # Terraform's, and the properties that Maven fills in.
     rf"|%\{{~? *(?:if|else|endif|for|endfor)\b[^{{}}\n]*\}}"
-    rf"|\$\{{\w[\w.]*+[(\[][^{{}}\n]*\}}|(?<![\w@]){_MAVEN_PROPERTY}",
+    rf"|\$\{{\w[\w.-]*+(?:[(\[][^{{}}\n]*+)?\}}|(?<![\w@]){_MAVEN_PROPERTY}",
     re.DOTALL,
 )
 _PRINTS_NOTHING = re.compile(

@@ -11,8 +11,13 @@ import tree_sitter_toml
 from anchors.config.comments import comment_of
 from anchors.config.errors import Unreadable
 from anchors.config.flatten import flatten
-from anchors.config.tree import Node
+from anchors.config.tree import MAX_DEPTH, Node
 from intents.keys import Entry
+
+# tomllib's time grows with the square of a dotted key's length.
+_ENDLESS_KEY = re.compile(
+    rf"""(?:\.\s*+(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')\s*+){{{MAX_DEPTH}}}"""
+)
 
 
 def entries(path: str, text: str) -> Iterator[Entry]:
@@ -20,6 +25,8 @@ def entries(path: str, text: str) -> Iterator[Entry]:
 
 
 def tree(text: str) -> Node:
+    if _ENDLESS_KEY.search(text):
+        raise Unreadable("nested too deep")
     try:
         tomllib.loads(text)
     except ValueError as error:

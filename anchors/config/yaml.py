@@ -16,12 +16,10 @@ _COMPOSE_FILE = re.compile(r"(?i)compose|stack")
 
 
 def entries(path: str, text: str) -> Iterator[Entry]:
-    if text.startswith("$ANSIBLE_VAULT;"):
-        raise Unreadable("encrypted")
     found: list[Node] = []
     try:
         for document in documents(text):
-            if document.value and not isinstance(document.value, str):
+            if document.value:
                 found.append(document)
     except Unreadable:
         yield from _entries(path, found)

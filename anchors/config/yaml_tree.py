@@ -31,6 +31,8 @@ def documents(text: str) -> Iterator[Node]:
         except yaml.MarkedYAMLError as error:
             yield from top
             raise Unreadable.at(error.problem_mark.line + 1 if error.problem_mark else 1) from None
+        if written := top[0].text():
+            raise Unreadable("encrypted" if written.startswith("$ANSIBLE_VAULT") else "has no keys")
         yield from top
 
 
