@@ -108,7 +108,7 @@ class _Template:
 
 
 def _name_of(tag: str) -> str:
-    names = [name for name in _NAME.findall(tag) if name not in _FUNCTIONS]
+    names: list[str] = [name for name in _NAME.findall(tag) if name not in _FUNCTIONS]
     if not names or _PRINTS_NOTHING.match(tag):
         return ""
     return "{" + names[0].rstrip(".").rpartition(".")[2] + "}"

@@ -116,7 +116,9 @@ class _Builder:
         if not self._has_comments or row >= len(self._lines):
             return
         written = self._lines[row]
-        is_inline = type(value) is yaml.ScalarEvent and value.end_mark.line == row
+        if "#" not in written and "#" not in self._lines[row - 1]:
+            return
+        is_inline = value.end_mark.line == row and type(value) is yaml.ScalarEvent
         beside = _BESIDE.match(written, (value if is_inline else key).end_mark.column)
         column = key.start_mark.column
         if column < 4 * MAX_DEPTH and not written[:column].strip(" -"):

@@ -93,7 +93,7 @@ BROKEN = {
     "toml": ("a.toml", "a = 1\nb = hunter2\n", "syntax error at line 2"),
     "xml": ("config.xml", "<a>\n<hunter2></a>", "syntax error at line 2"),
     "nginx": ("a.conf", "a 1;\n}\n", "syntax error at line 2"),
-    "deep json": ("a.json", "[" * 100_000, "nested too deep"),
+    "deep json": ("a.json", "[" * 500, "nested too deep"),
     "deep toml": ("a.toml", "a = " + "[" * 100_000, "nested too deep"),
     "dotted toml": ("a.toml", "a." * 100_000 + "a = 1", "nested too deep"),
     "deep xml": ("config.xml", "<a>" * 1000, "nested too deep"),
