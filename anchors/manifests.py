@@ -8,7 +8,6 @@ from typing import Any
 _STRING = r'("(?:[^"\\\n]|\\.)*")'
 _JSON_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
-_GO_DIRECTIVE = re.compile(r"^(\w+)[ \t]*(?:\(([^)]*)\)|(.*))", re.MULTILINE)
 
 
 def decoded(content: bytes | None) -> str:
@@ -28,17 +27,6 @@ def toml_manifest(content: bytes | None) -> Any:
         return tomllib.loads(decoded(content))
     except (ValueError, RecursionError):
         return {}
-
-
-def go_directives(content: bytes | None) -> list[tuple[str, list[str]]]:
-    """Each line of a go.mod as its keyword and its words, with blocks flattened."""
-    source = re.sub(r"//.*", "", decoded(content)).replace('"', "")
-    return [
-        (keyword, row.split())
-        for keyword, block, single in _GO_DIRECTIVE.findall(source)
-        for row in (block or single).splitlines()
-        if row.strip()
-    ]
 
 
 def dig(document: Any, *keys: str) -> Any:

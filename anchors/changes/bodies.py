@@ -1,29 +1,20 @@
 """What the changed symbols of one side of a file are made of."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from anchors.changes.masking import OPAQUE, masked
+from anchors.changes.masking import is_opaque, masked
 from anchors.languages.parse import parse_facts, parse_tree
+from anchors.languages.registry import BY_DIALECT
 from anchors.languages.shared.outline import dotted
-from anchors.languages.syntax import parts, text
+from anchors.languages.syntax import child, parts, text
 
 _MAX_CONDITION_BYTES = 1000
-_ABOVE_A_SYMBOL = (b"//", b"/*", b"*", b"#", b"@")
-_IMPORTS = frozenset({"import_statement", "import_from_statement", "import_declaration"})
-_BRANCHES = frozenset({"if_statement", "elif_clause", "while_statement", "ternary_expression"})
-_TYPES = frozenset({"type", "type_annotation", "type_parameters", "type_arguments"})
-_FIELDS = frozenset(
-    {"property_signature", "public_field_definition", "field_definition", "field_declaration"}
-)
-_BLOCKS = frozenset({"block", "statement_block", "statement_list"})
-_RAISES = frozenset({"raise_statement", "throw_statement"})
-_CALLS = frozenset({"call", "call_expression", "new_expression"})
 _CONNECTIVES = frozenset({"&&", "||", "and", "or"})
 
 
@@ -54,14 +45,15 @@ class Body:
 class Source:
     """A scope is a symbol's name, or empty for the top level."""
 
-    def __init__(self, language: str, content: bytes) -> None:
-        self.symbols = {each.name: each for each in parse_facts(language, content).definitions}
-        self.root = parse_tree(language, content).root_node
+    def __init__(self, dialect: str, content: bytes) -> None:
+        self._constructs = constructs = BY_DIALECT[dialect].constructs()
+        self.symbols = {each.name: each for each in parse_facts(dialect, content).definitions}
+        self.root = parse_tree(dialect, content).root_node
         lines = content.split(b"\n")
         self._scopes = [""] * len(lines)
         for symbol in sorted(self.symbols.values(), key=lambda each: each.line - each.end_line):
             first = symbol.line - 1
-            while first and lines[first - 1].lstrip().startswith(_ABOVE_A_SYMBOL):
+            while first and lines[first - 1].lstrip().startswith(constructs.marks_above):
                 first -= 1
             rows = range(first, min(symbol.end_line, len(lines)))
             self._scopes[rows.start : rows.stop] = [symbol.name] * len(rows)
@@ -73,7 +65,7 @@ class Source:
     def bodies(self, scopes: Collection[str]) -> defaultdict[str, Body]:
         found: defaultdict[str, Body] = defaultdict(Body)
         wanted_before = [0, *accumulate(scope in scopes for scope in self._scopes)]
-        waiting = [(self.root, "", False)]
+        constructs, waiting = self._constructs, [(self.root, "", False)]
         while waiting:
             node, parent, in_type = waiting.pop()
             first, last, kind = node.start_point[0], node.end_point[0], node.type
@@ -81,117 +73,86 @@ class Source:
                 continue
             scope = self._scopes[first]
             body = found[scope]
-            if kind == "comment" or (kind == "string" and parent == "expression_statement"):
+            if constructs.is_comment(node, parent):
                 body.comments += text(node).split()
-            elif kind in _IMPORTS:
+            elif kind in constructs.imports:
                 body.imports.append("".join(text(node).split()))
-            elif kind in OPAQUE or not node.child_count:
-                _note_token(body, node, in_type)
+            elif is_opaque(node, constructs) or not node.child_count:
+                self._note_token(body, node, in_type)
             else:
                 if not in_type:
                     self._note_construct(body, node, scope)
-                in_type = in_type or kind in _TYPES
-                waiting += [(child, kind, in_type) for child in reversed(node.children)]
+                in_type = in_type or kind in constructs.types
+                waiting += [(part, kind, in_type) for part in reversed(node.children)]
         return found
 
     def _note_construct(self, body: Body, node: Node, scope: str) -> None:
-        kind, symbol = node.type, self.symbols.get(scope)
-        if kind in _BRANCHES and (test := node.child_by_field_name("condition")):
-            _note_condition(body, test, node.child_by_field_name("consequence"))
-        elif kind == "conditional_expression" and len(parts(node)) == 3:
-            _note_condition(body, parts(node)[1], None)
-        elif kind in _CALLS:
-            body.calls += filter(None, [_callee(node)])
-        elif kind == "except_clause" and parts(node):
-            body.caught += _caught(parts(node)[0])
+        constructs, symbol = self._constructs, self.symbols.get(scope)
+        if test := constructs.condition(node):
+            self._note_condition(body, test, child(node, "consequence"))
+        elif node.type in constructs.calls:
+            body.calls += filter(None, [self._callee(node)])
+        elif caught := constructs.caught(node):
+            body.caught += self._names(caught)
         elif symbol is None:
             return
-        elif symbol.kind in ("function", "method"):
-            # The first list is the symbol's own; later ones are its closures'.
-            if body.parameters is None:
-                body.parameters = _parameters(node)
-        else:
-            body.fields += _fields(node, symbol.kind)
+        elif symbol.kind not in ("function", "method"):
+            body.fields += self._names(constructs.fields(node, symbol.kind))
+        # The first list is the symbol's own; later ones are its closures'.
+        elif body.parameters is None and (listed := child(node, "parameters")):
+            body.parameters = self._names(constructs.parameters(listed))
 
+    def _note_token(self, body: Body, node: Node, in_type: bool) -> None:
+        written = text(node)
+        # What a formatter adds or drops.
+        if written in (",", ";", "(", ")", "\n", "\\\n"):
+            return
+        (body.types if in_type else body.code).append(written.strip("\"'"))
+        if node.type in self._constructs.names and not in_type:
+            body.names += self._names([node])
 
-def _note_token(body: Body, node: Node, in_type: bool) -> None:
-    written = text(node)
-    # What a formatter adds or drops.
-    if written in (",", ";", "(", ")", "\n", "\\\n"):
-        return
-    (body.types if in_type else body.code).append(written.strip("\"'"))
-    if node.type.endswith(("identifier", "identifier_pattern")) and not in_type:
-        body.names.append(written)
+    def _note_condition(self, body: Body, test: Node, branch: Node | None) -> None:
+        if test.end_byte - test.start_byte > _MAX_CONDITION_BYTES:
+            return
+        constructs, test = self._constructs, _unwrapped(test)
+        operands, waiting = [], [test]
+        while waiting:
+            node = waiting.pop()
+            if text(child(node, "operator")) in _CONNECTIVES:
+                waiting += map(_unwrapped, reversed(parts(node)))
+            else:
+                operands.append(self._one_line(node))
+        while branch and branch.type in constructs.blocks and parts(branch):
+            branch = parts(branch)[0]
+        raised = parts(branch)[:1] if branch and branch.type in constructs.raises else []
+        raises = next((self._name(node) or self._callee(node) for node in raised), "")
+        returns = branch is not None and branch.type in constructs.returns
+        body.conditions.append(Condition(self._one_line(test), tuple(operands), raises, returns))
 
+    def _name(self, node: Node) -> str:
+        """Empty unless it is a dotted name, with no literal in it."""
+        name = "" if is_opaque(node, self._constructs) else dotted(node)
+        return name if name and masked(node, self._constructs) == text(node) else ""
 
-def _name(node: Node | None) -> str:
-    return "" if node and node.type in OPAQUE else dotted(node)
+    def _names(self, nodes: Iterable[Node]) -> list[str]:
+        """A receiver is no news."""
+        return [n for n in map(self._name, nodes) if n and n not in self._constructs.receivers]
 
+    def _callee(self, call: Node) -> str:
+        nodes = self._constructs.callee(call)
+        names = [self._name(node) for node in nodes]
+        if not all(names):
+            last = nodes[-1]
+            names = [self._name(parts(last)[-1] if len(parts(last)) > 1 else last)]
+        head, dot, rest = (name := ".".join(names)).partition(".")
+        return rest if dot and head in self._constructs.receivers else name
 
-def _callee(call: Node) -> str:
-    callee = call.child_by_field_name("function") or call.child_by_field_name("constructor")
-    last = parts(callee)[-1] if callee and callee.named_child_count > 1 else None
-    return (dotted(callee) or _name(last)).removeprefix("self.").removeprefix("this.")
-
-
-def _caught(node: Node) -> list[str]:
-    node = parts(node)[0] if node.type == "as_pattern" else node
-    return list(filter(None, map(dotted, parts(node) if node.type == "tuple" else [node])))
-
-
-def _parameters(function: Node) -> list[str] | None:
-    listed = function.child_by_field_name("parameters")
-    if listed is None:
-        return None
-    return [name for parameter in parts(listed) for name in _bound(parameter, depth=3)]
-
-
-def _bound(node: Node, depth: int) -> Iterator[str]:
-    if node.type in ("identifier", "shorthand_property_identifier_pattern"):
-        yield text(node)
-    elif depth:
-        named = [n for key in ("name", "pattern", "left") for n in node.children_by_field_name(key)]
-        inner = parts(node) if node.type == "object_pattern" else parts(node)[:1]
-        for child in named or inner:
-            yield from _bound(child, depth - 1)
-
-
-def _fields(node: Node, owner_kind: str) -> list[str]:
-    if node.type in _FIELDS:
-        names = node.children_by_field_name("name") or node.children_by_field_name("property")
-    elif node.type == "enum_body":
-        names = [member.child_by_field_name("name") or member for member in parts(node)]
-    elif node.type == "assignment" and owner_kind == "class":
-        names = node.children_by_field_name("left")
-    else:
-        return []
-    return list(filter(None, map(dotted, names)))
-
-
-def _note_condition(body: Body, test: Node, branch: Node | None) -> None:
-    if test.end_byte - test.start_byte > _MAX_CONDITION_BYTES:
-        return
-    test = _unwrapped(test)
-    operands, waiting = [], [test]
-    while waiting:
-        node = waiting.pop()
-        if text(node.child_by_field_name("operator")) in _CONNECTIVES:
-            waiting += map(_unwrapped, reversed(parts(node)))
-        else:
-            operands.append(_one_line(node))
-    while branch and branch.type in _BLOCKS and parts(branch):
-        branch = parts(branch)[0]
-    raised = parts(branch)[:1] if branch and branch.type in _RAISES else []
-    raises = next((_name(node) or _callee(node) for node in raised), "")
-    returns = branch is not None and branch.type == "return_statement"
-    body.conditions.append(Condition(_one_line(test), tuple(operands), raises, returns))
+    def _one_line(self, node: Node) -> str:
+        shown = masked(node, self._constructs, in_condition=True)
+        return " ".join(shown.split()).replace("( ", "(").replace(" )", ")")
 
 
 def _unwrapped(node: Node) -> Node:
     while node.type == "parenthesized_expression" and parts(node):
         node = parts(node)[0]
     return node
-
-
-def _one_line(node: Node) -> str:
-    return " ".join(masked(node, in_condition=True).split()).replace("( ", "(").replace(" )", ")")

@@ -9,7 +9,7 @@ from anchors.changes.bodies import Body, Condition, Source
 from anchors.changes.comparison import ComparedFile
 from anchors.changes.edits import Edit, Kind
 from anchors.languages.facts import Symbol
-from anchors.languages.parse import CODE_LANGUAGES, language_of
+from anchors.languages.registry import dialect_of
 from intents.errors import AnchorsError
 
 MAX_CONDITION_LENGTH = 70
@@ -18,7 +18,6 @@ _RENAME_LIKENESS = 0.85
 _FEWEST_TOKENS_TO_RENAME = 5
 _MAX_RENAME_PAIRS = 10_000
 _VALUES = ("constant", "variable", "property")
-_RECEIVERS = frozenset({"self", "cls", "_"})
 
 
 class _Lone(NamedTuple):
@@ -35,11 +34,11 @@ def code_edits(files: Sequence[ComparedFile]) -> list[Edit]:
     gone: list[_Lone] = []
     came: list[_Lone] = []
     for file in files:
-        language = language_of(file.path) or ""
-        if language not in CODE_LANGUAGES or file.before == file.after:
+        dialect = dialect_of(file.path)
+        if not dialect or file.before == file.after:
             continue
         try:
-            old, new = Source(language, file.before), Source(language, file.after)
+            old, new = Source(dialect, file.before), Source(dialect, file.after)
         except AnchorsError:
             continue
         scopes = [s for s in [*(new.lines | old.lines)] if old.lines[s] != new.lines[s]]
@@ -131,7 +130,7 @@ _Change = tuple[Kind, str, str]
 
 
 def _only_in(these: Iterable[str] | None, those: Iterable[str] | None) -> list[str]:
-    known = {*(those or ()), *_RECEIVERS}
+    known = {*(those or ()), "_"}
     return [name for name in dict.fromkeys(these or ()) if name not in known]
 
 

@@ -1,48 +1,59 @@
-"""Code without its literals and comments, either of which may hold a secret."""
+"""Code without its literals and comments, either of which may hold a secret.
+
+Only what is known to be a name, a keyword or punctuation is shown, so a literal of a type that
+the language did not list is masked all the same.
+"""
 
 import re
 
 from tree_sitter import Node
 
+from anchors.languages.shared.constructs import Constructs
 from anchors.languages.syntax import text
 
-_STRINGS = frozenset(
-    {"string", "template_string", "template_literal_type", "regex", "jsx_text"}
-    | {"interpreted_string_literal", "raw_string_literal", "rune_literal"}
-)
-_NUMBERS = frozenset(
-    {"integer", "float", "number", "int_literal", "float_literal", "imaginary_literal"}
-)
-_COMMENTS = frozenset({"comment", "html_comment", "hash_bang_line"})
-# What failed to parse may be the inside of a string.
-OPAQUE = _STRINGS | _NUMBERS | {"ERROR"}
-
-# A separator, or an answer of `typeof`.
-_PLAIN_STRING = re.compile(r"\W{0,2}|string|number|boolean|bigint|symbol|object|function|undefined")
+_MASK = "…"
+_SEPARATOR = re.compile(r"\W{0,2}")
 # Enough for a status code or a count, and too few for a PIN.
-_DIGITS_KEPT_IN_CONDITIONS = 3
+_MAX_DIGITS_IN_A_CONDITION = 3
 
 
-def masked(root: Node, *, in_condition: bool = False) -> str:
+def is_opaque(node: Node, constructs: Constructs) -> bool:
+    """What failed to parse may be the inside of a string."""
+    is_literal = node.type in constructs.strings or node.type in constructs.numbers
+    return node.is_named and (is_literal or node.is_error)
+
+
+def masked(root: Node, constructs: Constructs, *, in_condition: bool = False) -> str:
     source, start = root.text or b"", root.start_byte
     pieces, position, waiting = [], 0, [root]
     while waiting:
         node = waiting.pop()
-        if node.is_named and (node.type in OPAQUE or node.type in _COMMENTS):
-            pieces += [source[position : node.start_byte - start], _mask(node, in_condition)]
-            position = node.end_byte - start
-        else:
-            waiting += reversed(node.named_children)
-    return b"".join([*pieces, source[position:]]).decode(errors="replace")
+        is_whole = is_opaque(node, constructs) or node.type in constructs.comments
+        if node.child_count and not is_whole:
+            waiting += reversed(node.children)
+            continue
+        pieces.append(_between(source[position : node.start_byte - start]))
+        pieces.append(_shown(node, constructs, in_condition))
+        position = node.end_byte - start
+    return "".join([*pieces, _between(source[position:])])
 
 
-def _mask(node: Node, in_condition: bool) -> bytes:
-    written = text(node)
-    if node.type in _COMMENTS or not written.strip():
-        shown = "\n" if "\n" in written else ""
-    elif node.type in _STRINGS:
-        shown = written if _PLAIN_STRING.fullmatch(written.strip("\"'")) else '"…"'
-    else:
-        is_short = in_condition and len(written) <= _DIGITS_KEPT_IN_CONDITIONS
-        shown = written if node.type in _NUMBERS and (is_short or written in ("0", "1")) else "…"
-    return shown.encode()
+def _between(gap: bytes) -> str:
+    """A grammar may give a literal's content no node of its own."""
+    return _MASK if gap.strip() else gap.decode()
+
+
+def _shown(node: Node, constructs: Constructs, in_condition: bool) -> str:
+    kind, written = node.type, text(node)
+    if not node.is_named:
+        return written if set(written.split()) <= set(kind.split()) else _MASK
+    if kind in constructs.names or kind in constructs.fixed_words:
+        return written
+    if kind in constructs.comments or not written.strip():
+        return "\n" if "\n" in written else ""
+    if kind in constructs.strings:
+        content = written.strip("\"'")
+        is_plain = _SEPARATOR.fullmatch(content) or content in constructs.plain_strings
+        return written if is_plain else f'"{_MASK}"'
+    is_short = in_condition and len(written) <= _MAX_DIGITS_IN_A_CONDITION
+    return written if kind in constructs.numbers and (is_short or written in ("0", "1")) else _MASK

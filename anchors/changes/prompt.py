@@ -8,7 +8,8 @@ from anchors.changes.comparison import ComparedFile
 from anchors.changes.grounding import DiffWords
 from anchors.changes.masking import masked
 from anchors.changes.summary import Summary
-from anchors.languages.parse import CODE_LANGUAGES, language_of, parse_tree
+from anchors.languages.parse import parse_tree
+from anchors.languages.registry import BY_DIALECT, dialect_of, is_code
 from intents.errors import AnchorsError
 from intents.history.extract.tables import english_verbs
 
@@ -30,7 +31,7 @@ _EXAMPLE = (
 
 
 def has_code(file: ComparedFile) -> bool:
-    return file.patch is not None and language_of(file.path) in CODE_LANGUAGES
+    return file.patch is not None and is_code(file.path)
 
 
 def chat_messages(files: Sequence[ComparedFile], summary: Summary) -> list[dict[str, str]]:
@@ -49,8 +50,10 @@ def chat_messages(files: Sequence[ComparedFile], summary: Summary) -> list[dict[
 
 
 def _masked_diff(file: ComparedFile) -> Iterator[str]:
+    dialect = dialect_of(file.path)
+
     def lines(content: bytes) -> list[str]:
-        source = masked(parse_tree(language_of(file.path) or "", content).root_node)
+        source = masked(parse_tree(dialect, content).root_node, BY_DIALECT[dialect].constructs())
         return [line.strip()[:_MAX_LINE_LENGTH] for line in source.splitlines() if line.strip()]
 
     yield file.path

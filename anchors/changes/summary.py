@@ -13,7 +13,8 @@ from anchors.changes.config_edits import config_edits, with_directions
 from anchors.changes.edits import Edit, Kind
 from anchors.changes.files import Status
 from anchors.changes.grounding import DiffWords
-from anchors.pack.render import code_span
+from anchors.languages.registry import LANGUAGES, language_for
+from anchors.markup import code_span
 from anchors.roles.rules import is_test
 from intents.history.extract.diffs import kind_of_file
 from intents.model import Action
@@ -28,7 +29,7 @@ _MOST_PLACES = 2
 # Tests and docs mostly follow the change that matters.
 _SIDE_WEIGHTS: dict[Action | None, float] = {Action.TEST: 0.15, Action.DOCS: 0.2, Action.CI: 0.5}
 _OPTIONAL = re.compile(r"\[(.*?)\]")
-_NAMELESS_FILES = frozenset({"index", "__init__", "main", "mod"})
+_NAMELESS_FILES = frozenset({"main", "mod"}).union(*(each.folder_stems for each in LANGUAGES))
 _SYMBOL_NAMED = (Kind.UPDATE, Kind.RETYPE, Kind.DOCUMENT, Kind.FORMAT, Kind.IMPORT)
 _CONDITIONS = (Kind.RAISE, Kind.RETURN, Kind.CHECK, Kind.RECHECK, Kind.UNCHECK)
 
@@ -89,8 +90,10 @@ def _edits(files: Sequence[ComparedFile]) -> Iterator[Edit]:
 
 def _test_edits(file: ComparedFile) -> Iterator[Edit]:
     lines = [line for hunk in file.patch.hunks for line in hunk] if file.patch else []
-    opening = re.compile(r"\s*(?:(?:async )?def test|func Test|(?:it|test)(?:\.\w+)?\()")
-    signs = [line[0] for line in lines if opening.match(line, 1)]
+    language = language_for(file.path)
+    signs = [
+        line[0] for line in lines if language and re.match(language.test_opening, line[1:].lstrip())
+    ]
     kind = Kind.ADD_TESTS if signs.count("+") > signs.count("-") else Kind.UPDATE_TESTS
     yield Edit(kind, file.path, file.path)
 

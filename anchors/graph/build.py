@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from anchors.graph.linker import Linker, Links
-from anchors.graph.resolver import Resolver
-from anchors.graph.workspace import Workspace, changed_probes
 from anchors.index.cache import packed, unpacked
 from anchors.index.index import Index, Progress
-from anchors.languages.parse import CODE_LANGUAGES
+from anchors.languages.registry import is_code, language_for
+from anchors.languages.shared.workspace import Workspace, changed_probes
 
 _KEPT_GRAPHS = 8
 _ROWS_PER_WRITE = 200
@@ -53,7 +52,13 @@ def load_nodes(index: Index, progress: Progress | None = None) -> dict[str, Node
 def load_links(index: Index, path: str, node: Node) -> Links:
     if fields := index.cache.load("links", node.links):
         return Links(*fields)
-    return Linker(Resolver(Workspace(index)), path, index.facts(path)).links()
+    return _linked(index, Workspace(index.files, index.read, index.facts), path)
+
+
+def _linked(index: Index, workspace: Workspace, path: str) -> Links:
+    language = language_for(path)
+    assert language is not None
+    return Linker(language.resolver(workspace), path, index.facts(path)).links()
 
 
 def _stored_nodes(index: Index) -> dict[str, Node]:
@@ -67,7 +72,7 @@ def _stored_nodes(index: Index) -> dict[str, Node]:
 def _affected(index: Index, nodes: dict[str, Node], changed: list[str]) -> Iterator[str]:
     probes: set[int] = set()
     for path in changed if nodes else ():
-        is_edit = path in nodes and path in index.files
+        is_edit = path in nodes and path in index.files and is_code(path)
         before = index.cached_facts(path, nodes[path].blob) if is_edit else None
         probes |= changed_probes(path, before, index.facts(path) if is_edit else None)
     if not probes:
@@ -84,18 +89,17 @@ def _is_untouched(asked: bytes | None, changed: set[int]) -> bool:
 
 
 def _resolve(index: Index, paths: list[str], progress: Progress | None) -> dict[str, Node]:
-    workspace = Workspace(index)
-    resolver = Resolver(workspace)
+    workspace = Workspace(index.files, index.read, index.facts)
     nodes = {}
     for start in range(0, len(paths), _ROWS_PER_WRITE):
         rows = []
         for file in (index.files[path] for path in paths[start : start + _ROWS_PER_WRITE]):
-            if file.language not in CODE_LANGUAGES:
+            if not is_code(file.path):
                 nodes[file.path] = Node(file.blob)
                 continue
             workspace.probes = set()
             workspace.exists(file.path)
-            links = Linker(resolver, file.path, index.facts(file.path)).links()
+            links = _linked(index, workspace, file.path)
             probes, data = array("I", sorted(workspace.probes)).tobytes(), packed(tuple(links))
             key = hashlib.sha256(probes + data).hexdigest()[:24]
             rows.append((key, probes, data))

@@ -6,8 +6,8 @@ IMPORT = "import"
 CALL = "call"
 EXTENDS = "extends"
 REFERENCE = "reference"
-# A call edge that ends at a class runs one of these.
-CONSTRUCTORS = ("__init__", "__new__", "constructor")
+# Its target is a config file, and its target symbol a key.
+SETTING = "setting"
 
 
 class Edge(NamedTuple):

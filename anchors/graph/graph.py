@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from anchors.graph.build import Node, has_stored_graph, load_links, load_nodes
-from anchors.graph.edges import CALL, CONSTRUCTORS, Edge
+from anchors.graph.edges import CALL, Edge
 from anchors.graph.linker import Links, StoredEdge
 from anchors.index.index import WARM_BYTES, Index, Progress
+from anchors.languages.registry import constructors_of
 
 _NO_NODE = Node("")
 _NO_LINKS = Links({}, [], [], [], 0)
@@ -72,7 +73,7 @@ class Graph:
             for target, edges in self._links(path).edges.items():
                 for edge in edges:
                     calls[edge[0]].append((target, edge))
-        callers = (symbol, *(f"{symbol}.{name}" for name in CONSTRUCTORS))
+        callers = (symbol, *constructors_of(path, symbol))
         return [
             Edge(path, caller, target, target_symbol, kind, line)
             for caller in callers

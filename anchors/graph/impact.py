@@ -3,11 +3,12 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from anchors.graph.edges import CALL, CONSTRUCTORS, EXTENDS, IMPORT, REFERENCE, Edge
+from anchors.graph.edges import CALL, EXTENDS, IMPORT, REFERENCE, SETTING, Edge
 from anchors.graph.graph import Graph, is_within
+from anchors.languages.registry import constructors_of
 
 # When one symbol is reached in several ways, the first of these is reported.
-_KIND_ORDER = {EXTENDS: 0, CALL: 1, REFERENCE: 2, IMPORT: 3}
+_KIND_ORDER = {EXTENDS: 0, CALL: 1, REFERENCE: 2, SETTING: 3, IMPORT: 4}
 
 
 class Affected(NamedTuple):
@@ -28,15 +29,16 @@ def impact(graph: Graph, path: str, symbol: str | None = None) -> list[Affected]
     inside = _level_zero(graph, path, symbol)
     names = {entry.symbol for entry in inside if entry.symbol}
     edges = [edge for edge in graph.edges_to(path) if edge.source != path]
-    direct = _entries([e for e in edges if symbol is None or _hits(e.target_symbol, names)], 1)
+    direct = _entries([e for e in edges if symbol is None or _hits(e, names)], 1)
     return inside + direct + _level_two(graph, path, direct)
 
 
-def _hits(name: str, affected: set[str]) -> bool:
+def _hits(edge: Edge, affected: set[str]) -> bool:
     """A class stands for its methods, and a call of a class runs its constructor."""
+    name = edge.target_symbol
     if name in affected or ("." in name and name.rpartition(".")[0] in affected):
         return True
-    return any(f"{name}.{constructor}" in affected for constructor in CONSTRUCTORS)
+    return not affected.isdisjoint(constructors_of(edge.target, name))
 
 
 def _level_zero(graph: Graph, path: str, symbol: str | None) -> list[Affected]:
@@ -44,11 +46,7 @@ def _level_zero(graph: Graph, path: str, symbol: str | None) -> list[Affected]:
     if symbol is None:
         return [subject]
     own = [edge for edge in graph.edges_from(path) if edge.target == path and edge.source_symbol]
-    users = [
-        e
-        for e in own
-        if _hits(e.target_symbol, {symbol}) and not is_within(e.source_symbol, symbol)
-    ]
+    users = [e for e in own if _hits(e, {symbol}) and not is_within(e.source_symbol, symbol)]
     return [subject, *_entries(users, 0)]
 
 
@@ -66,9 +64,7 @@ def _level_two(graph: Graph, path: str, direct: list[Affected]) -> list[Affected
         uses = [
             edge
             for edge in graph.edges_from(file)
-            if edge.target_symbol
-            and edge.target in affected
-            and _hits(edge.target_symbol, affected[edge.target])
+            if edge.target_symbol and edge.target in affected and _hits(edge, affected[edge.target])
         ]
         entries += _entries(uses, 2) or [Affected(file, "", 2, IMPORT, (imported, ""))]
     return entries

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from anchors.graph.edges import CALL, EXTENDS, IMPORT, REFERENCE
-from anchors.graph.resolver import Resolver
-from anchors.languages.facts import DEFAULT, STAR, FileFacts, Import, Use
-from anchors.languages.parse import ECMASCRIPT_LANGUAGES, language_of
+from anchors.graph.edges import CALL, EXTENDS, IMPORT, REFERENCE, SETTING
+from anchors.languages.facts import STAR, FileFacts, Import, Use
+from anchors.languages.shared.resolver import Resolver
 from anchors.languages.shared.targets import EXTERNAL, Target
 
 _VALUES = ("constant", "variable", "enum", "namespace")
@@ -30,14 +29,13 @@ class Linker:
         self._resolver = resolver
         self._path = path
         self._facts = facts
-        self._language = language_of(path)
         self._edges: dict[tuple[Target, str, str], int] = {}
         self._imports: dict[str, None] = {}
         self._external: dict[str, None] = {}
         self._unresolved_imports: dict[str, None] = {}
         self._unresolved_calls = 0
         self._packages: list[tuple[Target, Import]] = []
-        # Names bound inside one symbol, and Python's `import a.b` wherever it stands.
+        # Names bound inside one symbol, and `import a.b` wherever it stands.
         self._scoped: defaultdict[str, dict[str, Target | None]] = defaultdict(dict)
         self._dotted_modules: dict[str, Target | None] = {}
         self._aliases = {item.alias for item in facts.imports}
@@ -54,6 +52,9 @@ class Linker:
         self._link_uses(self._facts.calls, CALL)
         self._link_uses(self._facts.references, REFERENCE)
         self._link_packages()
+        for scope, key, line in self._facts.keys_read:
+            for target in self._resolver.keys(self._path, key):
+                self._edges.setdefault((target, scope, SETTING), line)
         edges = defaultdict(list)
         for (target, scope, kind), line in self._edges.items():
             edges[target.path].append((scope, target.symbol, kind, line))
@@ -81,19 +82,17 @@ class Linker:
             self._external[item.module] = None
         elif module is None:
             self._unresolved_imports[item.module] = None
-        elif self._language == "go":
+        elif module.is_folder:
             self._packages.append((module, item))
-        elif not module.is_folder:
+        else:
             self._imports[module.path] = None
             for target in (module, *self._endpoints(meaning)):
                 self._edges.setdefault((target, item.scope, IMPORT), item.line)
 
     def _link_packages(self) -> None:
-        """A Go import stands for the files whose names are used, or else for the first one."""
         used = {target.path for target, _, _ in self._edges}
         for package, item in self._packages:
-            files = self._resolver.go.files(package)
-            for path in [path for path in files if path in used] or files[:1]:
+            for path in self._resolver.imported_files(package, used):
                 self._imports[path] = None
                 self._edges.setdefault((Target(path), "", IMPORT), item.line)
 
@@ -140,8 +139,8 @@ class Linker:
             if member is None:
                 return passed or None
             found = member
-        if found.path and not found.symbol and self._language in ECMASCRIPT_LANGUAGES:
-            found = self._resolver.member(found, DEFAULT) or found
+        if found.path and not found.symbol:
+            found = self._resolver.as_value(found)
         return passed + self._endpoints(found)
 
     def _kind(self, target: Target) -> str | None:
@@ -153,7 +152,4 @@ class Linker:
         # A field is no symbol of its own, so its class stands in.
         if "." in target.symbol and not self._kind(target):
             return [Target(target.path, target.symbol.rpartition(".")[0])]
-        if self._language == "go" and target.path != self._path:
-            files = self._resolver.go.definers(target.path, target.symbol)
-            return [Target(path, target.symbol) for path in files]
-        return [target]
+        return [target] if target.path == self._path else list(self._resolver.definitions(target))

@@ -1,10 +1,11 @@
 """Which service a file belongs to, and how many other services import it."""
 
 from anchors.graph.graph import Graph
+from anchors.languages.registry import LANGUAGES
 from anchors.paths import folder_of, folders_above
 
 # A folder with one of these is built or deployed by itself.
-_MARKERS = frozenset({"package.json", "pyproject.toml", "setup.py", "go.mod", "Dockerfile"})
+_MARKERS = frozenset({"Dockerfile"}).union(*(language.project_files for language in LANGUAGES))
 # And so is each folder in one of these.
 _PARENTS = frozenset({"services", "apps", "cmd"})
 

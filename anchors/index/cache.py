@@ -58,9 +58,12 @@ def _code_version() -> str:
     """Changes with the code and grammars that fill the cache, so no one has to bump a number."""
     package = Path(__file__).parent.parent
     digest = hashlib.sha256(str(sys.version_info[:2]).encode())
+    for name in ("manifests.py", "paths.py", "text.py"):
+        digest.update((package / name).read_bytes())
     for folder in ("languages", "index", "graph"):
         for source in sorted((package / folder).rglob("*")):
-            if source.suffix in (".py", ".scm", ".toml"):
+            # What only the checks use fills no row.
+            if source.suffix in (".py", ".scm", ".toml") and source.parent.name != "reading":
                 digest.update(source.read_bytes())
     parser = importlib.util.find_spec("tree_sitter")
     if parser and parser.origin:

@@ -9,6 +9,7 @@ from anchors import manifests
 from anchors.index.blobs import blob_sizes, read_blobs
 from anchors.index.listing import full_commit_id, list_commit
 from anchors.index.skips import IndexSettings, content_skip
+from anchors.languages.go.names import go_directives
 from anchors.languages.parse import CONFIG_LANGUAGES, language_of, parse_facts
 from anchors.manifests import strings, table
 
@@ -68,7 +69,7 @@ def _manifest_names(path: str, content: bytes) -> Iterator[str]:
         for name in chain(strings(package, "name"), *(table(package, k) for k in _JS_DEPENDENCIES)):
             yield from (name, *name.lstrip("@").split("/"))
     elif suffix == ".mod":
-        for keyword, words in manifests.go_directives(content):
+        for keyword, words in go_directives(content):
             if keyword in ("module", "require"):
                 yield _GO_MAJOR_VERSION.sub("", words[0]).rpartition("/")[2]
     else:

@@ -8,7 +8,7 @@ from anchors.index.skips import content_skip
 from anchors.languages.facts import ConfigKey, FileFacts, Import, Symbol, Use
 from anchors.languages.parse import language_of, parse_facts
 
-_RECORDS = (Symbol, Import, tuple, Use, Use, Use, tuple, ConfigKey)
+_RECORDS = (Symbol, Import, tuple, Use, Use, Use, tuple, ConfigKey, Use)
 
 
 class Row(NamedTuple):

@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from anchors.languages.parse import CODE_LANGUAGES, language_of
+from anchors.languages.parse import language_of
+from anchors.languages.registry import BY_DIALECT
 from anchors.roles.patterns import PathPatterns
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -84,6 +85,10 @@ class PathSkips:
         return None
 
 
+def is_vendored(path: str) -> bool:
+    return VENDORED in _shipped_reasons(path)
+
+
 def _shipped_reasons(path: str) -> list[str]:
     *folders, name = path.lower().split("/")
     return [
@@ -103,6 +108,6 @@ def content_skip(language: str | None, content: bytes) -> str | None:
     if b"generated" in header.lower() and _GENERATED_HEADER.search(header):
         return GENERATED
     lines = content.count(b"\n") + 1
-    if language in CODE_LANGUAGES and len(content) > lines * _MINIFIED_LINE_BYTES:
+    if language in BY_DIALECT and len(content) > lines * _MINIFIED_LINE_BYTES:
         return GENERATED
     return None

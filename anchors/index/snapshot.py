@@ -13,6 +13,7 @@ from pathlib import Path
 from anchors.index import listing, skips
 from anchors.index.blobs import blob_sizes, read_blobs
 from anchors.index.index import Index
+from anchors.languages.shared.words import word_pattern
 from anchors.manifests import decoded
 from anchors.paths import folder_of, folders_above, joined
 from anchors.roles.patterns import PathPatterns
@@ -186,7 +187,3 @@ class Snapshot:
 @lru_cache(maxsize=64)
 def _ignored(gitignore: str) -> PathPatterns:
     return PathPatterns(r for r in gitignore.splitlines() if r.strip() and r[0] not in "#!")
-
-
-def word_pattern(words: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w$])(?:{'|'.join(map(re.escape, words)) or '(?!)'})(?![\w$])")

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from importlib import import_module
 
-from tree_sitter import Node
+from tree_sitter import Language, Node, Parser
 
 from anchors.languages.facts import ConfigKey, FileFacts
 from anchors.languages.syntax import field, line, parts, text
@@ -22,11 +23,21 @@ _ENV_LINE = re.compile(
 )
 _TEMPLATE_TAG = re.compile(rb"\{[{%](?:[^{}\n]|\{\})*\}\}?")
 _TEMPLATE_LINE = re.compile(rb"^[ \t]*%s[ \t]*(?=\r?$)" % _TEMPLATE_TAG.pattern, re.MULTILINE)
+_DEEP_YAML = re.compile(rb"(?<![^\r\n])(?:[ \t]|[-?:](?=[ \t])){120}")
 _ENVIRONMENT_LISTS = ("environment", "env")
 _SCALARS = frozenset({"string", "block_scalar", "comment", "string_lit", "heredoc_template"})
 
 
-def extract(language: str, root: Node, source: bytes) -> FileFacts:
+def extract(language: str, source: bytes) -> FileFacts:
+    if language == "env":
+        return extract_env(source)
+    if language == "yaml":
+        source = without_templates(source)
+        # The grammar keeps its open blocks in a fixed buffer, and crashes the process past its end.
+        if _DEEP_YAML.search(source):
+            return FileFacts(has_syntax_errors=True)
+    grammar = Language(import_module(f"tree_sitter_{language}").language())
+    root = Parser(grammar).parse(source).root_node
     return _facts(_keys(root), root.has_error)
 
 

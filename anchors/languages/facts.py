@@ -7,7 +7,7 @@ MAX_SIGNATURE_LENGTH = 200
 MAX_SUMMARY_LENGTH = 120
 # As an imported name: everything that the module exports.
 STAR = "*"
-# An ES default export, or the whole of `module.exports`.
+# The one value that a module may export without a name.
 DEFAULT = "default"
 
 
@@ -70,7 +70,7 @@ class FileFacts(NamedTuple):
     # Top-level symbols and methods, private ones too, each once, in source order.
     definitions: tuple[Symbol, ...] = ()
     imports: tuple[Import, ...] = ()
-    # Pairs of public name and local name: ES and CommonJS exports, and Python's `__all__`.
+    # Pairs of public name and local name, where a module lists what it exports.
     exports: tuple[tuple[str, str], ...] = ()
     calls: tuple[Use, ...] = ()
     # Base classes, implemented interfaces and embedded types.
@@ -80,9 +80,11 @@ class FileFacts(NamedTuple):
     # Pairs of a variable, field or function and the type whose methods its value has.
     types: tuple[tuple[str, str], ...] = ()
     config_keys: tuple[ConfigKey, ...] = ()
+    # The config keys that its symbols are given by a framework.
+    keys_read: tuple[Use, ...] = ()
     # The first line of the file's doc comment.
     summary: str = ""
-    # Go's package clause.
+    # The package that it says it is in. The files of one package see one another's names.
     package: str = ""
     # Whether an error may have cost some facts. It is no check of the whole syntax.
     has_syntax_errors: bool = False

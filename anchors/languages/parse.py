@@ -1,43 +1,30 @@
 """Which language a file is in, and what its bytes say."""
 
-import importlib
 from codecs import BOM_UTF8
 from functools import lru_cache
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from anchors.languages.facts import FileFacts
+from anchors.languages.registry import BY_DIALECT, dialect_of
 from intents.errors import AnchorsError
 
 if TYPE_CHECKING:
     from tree_sitter import Tree
 
-ECMASCRIPT_LANGUAGES = frozenset({"typescript", "tsx", "javascript"})
-CODE_LANGUAGES = ECMASCRIPT_LANGUAGES | {"python", "go"}
+CODE_LANGUAGES = frozenset(BY_DIALECT)
 CONFIG_LANGUAGES = frozenset({"yaml", "json", "toml", "env", "hcl"})
 
-_EXTENSIONS = {
-    "python": "py pyi",
-    "typescript": "ts mts cts",
-    "tsx": "tsx",
-    "javascript": "js jsx mjs cjs",
-    "go": "go",
-    "yaml": "yaml yml",
-    "json": "json jsonc",
-    "toml": "toml",
-    "hcl": "tf tfvars hcl",
-}
+_EXTENSIONS = {"yaml": "yaml yml", "json": "json jsonc", "toml": "toml", "hcl": "tf tfvars hcl"}
 _LANGUAGES = {end: language for language, ends in _EXTENSIONS.items() for end in ends.split()}
 _ENV_TEMPLATES = frozenset({"example", "sample", "template", "dist", "defaults"})
-# Imported on first use: a warm index needs no parser.
-_EXTRACTORS = (
-    {"python": "python.facts", "go": "go.facts"}
-    | dict.fromkeys(ECMASCRIPT_LANGUAGES, "ecmascript.facts")
-    | dict.fromkeys(CONFIG_LANGUAGES, "config")
-)
 
 
 @lru_cache(maxsize=16384)
 def language_of(path: str) -> str | None:
+    return dialect_of(path) or _config_language(path)
+
+
+def _config_language(path: str) -> str | None:
     *words, extension = path.rpartition("/")[2].lower().split(".")
     if not words:
         return None
@@ -47,35 +34,19 @@ def language_of(path: str) -> str | None:
     return "env" if "env" in named and named & _ENV_TEMPLATES else None
 
 
-def parse_tree(language: str, source: bytes) -> "Tree":
+def parse_tree(dialect: str, source: bytes) -> "Tree":
     """Raises AnchorsError for source that would crash or stall the parser."""
-    from anchors.languages.syntax import syntax_tree
-
-    return syntax_tree(language, source)
+    return BY_DIALECT[dialect].parse(dialect, source)
 
 
-def parse_facts(language: str, source: bytes) -> FileFacts:
+def parse_facts(dialect: str, source: bytes) -> FileFacts:
     """Whatever can be read from the source, however broken it is."""
+    source = source.removeprefix(BOM_UTF8)
     try:
-        return _extract(language, source.removeprefix(BOM_UTF8), language in CODE_LANGUAGES)
+        if dialect in CONFIG_LANGUAGES:
+            from anchors.languages.config import extract
+
+            return extract(dialect, source)
+        return BY_DIALECT[dialect].facts(dialect, source)
     except (RecursionError, AnchorsError):
         return FileFacts(has_syntax_errors=True)
-
-
-def _extract(language: str, source: bytes, may_recover: bool) -> FileFacts:
-    from anchors.languages.shared.recovery import recover
-
-    extractor = importlib.import_module(f"anchors.languages.{_EXTRACTORS[language]}")
-    if language == "env":
-        return cast(FileFacts, extractor.extract_env(source))
-    if language == "yaml":
-        source = extractor.without_templates(source)
-    root = (
-        extractor.tree_of(source)
-        if language == "python"
-        else parse_tree(language, source).root_node
-    )
-    facts: FileFacts = extractor.extract(language, root, source)
-    if may_recover and root.has_error:
-        return recover(facts, root, source, lambda piece: _extract(language, piece, False))
-    return facts

@@ -1,22 +1,16 @@
-"""Loads grammars and queries on first use, and reads text from their nodes."""
+"""Queries and walks a syntax tree of any grammar, and reads text from its nodes."""
 
-import importlib
 import re
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 
-from tree_sitter import Language, Node, Parser, Query, QueryCursor, Tree
+from tree_sitter import Language, Node, Query, QueryCursor
 
 from anchors.languages.facts import MAX_SUMMARY_LENGTH, shortened
-from intents.errors import AnchorsError
 
-_MAX_COMMENT_RUN = 3000
-_COMMENT_RUN = re.compile(rb"#.*(?:\s*#.*)*+")
 _MAX_DEPTH = 500
 _MAX_LOOSE_TOKENS = 10_000
-_MAX_PYTHON_INDENTS = 300
-_INDENT = re.compile(rb"[\r\n][ \t]+")
-_DEEP_YAML = re.compile(rb"(?<![^\r\n])(?:[ \t]|[-?:](?=[ \t])){120}")
 
 _COMMENT_MARKS = re.compile(r"^[\s/*#!]+|[\s*/]+$")
 _NOT_A_SUMMARY = re.compile(
@@ -26,44 +20,12 @@ _LEGAL_NOTICE = re.compile(r"copyright|licen[sc]ed under|spdx-license", re.IGNOR
 
 
 @cache
-def _grammar(language: str) -> Language:
-    if language in ("typescript", "tsx"):
-        module = importlib.import_module("tree_sitter_typescript")
-        return Language(getattr(module, f"language_{language}")())
-    return Language(importlib.import_module(f"tree_sitter_{language}").language())
+def _query(grammar: Language, files: tuple[Path, ...]) -> Query:
+    return Query(grammar, "\n".join(file.read_text(encoding="utf-8") for file in files))
 
 
-@cache
-def _query(language: str, files: tuple[Path, ...]) -> Query:
-    sources = [file.read_text(encoding="utf-8") for file in files]
-    return Query(_grammar(language), "\n".join(sources))
-
-
-def syntax_tree(language: str, source: bytes) -> Tree:
-    if _overflows_scanner(language, source):
-        raise AnchorsError(f"this {language} source is indented too deeply to parse")
-    if language == "python" and _longest_comment_run(source) > _MAX_COMMENT_RUN:
-        raise AnchorsError("this python source has too many comment lines in a row to parse")
-    return Parser(_grammar(language)).parse(source)
-
-
-def _overflows_scanner(language: str, source: bytes) -> bool:
-    """Two grammars keep their open blocks in a fixed buffer, and crash the process past its end."""
-    if language == "yaml":
-        return bool(_DEEP_YAML.search(source))
-    if language == "python" and (b"\t" in source or b" " * _MAX_PYTHON_INDENTS in source):
-        return len(set(_INDENT.findall(source))) > _MAX_PYTHON_INDENTS
-    return False
-
-
-def _longest_comment_run(source: bytes) -> int:
-    """Python's scanner looks past all the comments ahead once for each of them."""
-    runs = _COMMENT_RUN.findall(source) if source.count(b"#") > _MAX_COMMENT_RUN else []
-    return max((run.count(b"\n") for run in runs), default=0)
-
-
-def captures(language: str, queries: tuple[Path, ...], root: Node) -> dict[str, list[Node]]:
-    cursor = QueryCursor(_query(language, queries))
+def captures(grammar: Language, queries: tuple[Path, ...], root: Node) -> dict[str, list[Node]]:
+    cursor = QueryCursor(_query(grammar, queries))
     cursor.set_max_start_depth(_MAX_DEPTH)
     # A query takes quadratic time over the thousands of loose tokens of one huge error.
     if (
@@ -105,9 +67,9 @@ def leading_comments(root: Node) -> list[str]:
     blocks: list[str] = []
     last_row = -2
     for child in root.children:
-        if child.type == "hash_bang_line":
+        if child.start_byte == 0 and text(child).startswith("#!"):
             continue
-        if child.type != "comment":
+        if not child.type.endswith("comment"):
             break
         if child.start_point[0] == last_row + 1 and text(child).startswith("//"):
             blocks[-1] += "\n" + text(child)
@@ -115,3 +77,36 @@ def leading_comments(root: Node) -> list[str]:
             blocks.append(text(child))
         last_row = child.end_point[0]
     return blocks
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while parent := node.parent:
+        yield parent
+        node = parent
+
+
+def descendants(node: Node, stop_at: Collection[str] = ()) -> Iterator[Node]:
+    """In source order. A node of a type to stop at is given, but not entered."""
+    waiting = node.named_children[::-1]
+    while waiting:
+        found = waiting.pop()
+        yield found
+        if found.named_child_count and found.type not in stop_at:
+            waiting += reversed(found.named_children)
+
+
+def is_field(node: Node, *names: str) -> bool:
+    parent = node.parent
+    return parent is not None and any(node in parent.children_by_field_name(n) for n in names)
+
+
+def child(node: Node | None, name: str) -> Node | None:
+    return node.child_by_field_name(name) if node else None
+
+
+def contains(outer: Node | None, node: Node) -> bool:
+    return outer is not None and outer.start_byte <= node.start_byte < outer.end_byte
+
+
+def one_line(written: str) -> str:
+    return " ".join(written.split()).replace("( ", "(").replace(", )", ")").replace(" )", ")")

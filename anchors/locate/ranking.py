@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from anchors.languages.registry import is_code
 from anchors.locate.query import Query
-from anchors.pack.code import Code, is_code
+from anchors.pack.code import Code
 from anchors.pack.related import Witness
 from anchors.pack.scoring import Evidence, best_first, log_odds, shares
 from anchors.roles.rules import is_test

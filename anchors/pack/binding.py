@@ -8,7 +8,8 @@ from typing import NamedTuple
 from anchors import weights
 from anchors.index.rows import words_of
 from anchors.languages.facts import FileFacts
-from anchors.pack.code import Code, Focus, is_code
+from anchors.languages.registry import is_code
+from anchors.pack.code import Code, Focus
 from anchors.pack.shards import SETTINGS_FOLDERS
 from anchors.roles.rules import is_test
 from intents.match.subject import Subject

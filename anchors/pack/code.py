@@ -5,22 +5,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from anchors.changes.files import ChangedFile
-from anchors.graph.edges import Edge
+from anchors.graph.edges import SETTING, Edge
 from anchors.graph.graph import Graph
 from anchors.history.heat import Heat
 from anchors.history.log import History
 from anchors.index.index import Index
-from anchors.languages.parse import CODE_LANGUAGES, language_of
+from anchors.languages.registry import is_code
 from anchors.pack.touched import How, Touch
 from anchors.roles.rules import RoleRules, is_test
 
 _BYSTANDER_ROLES = frozenset(
     {"asset", "benchmark", "documentation", "example", "fixture", "generated", "lockfile"}
 )
-
-
-def is_code(path: str) -> bool:
-    return language_of(path) in CODE_LANGUAGES
 
 
 def is_source(path: str) -> bool:
@@ -59,6 +55,15 @@ class Code:
         if path not in self._edges:
             self._edges[path] = self.graph.edges_from(path) if self.graph else []
         return self._edges[path]
+
+    def readers_of(self, path: str, key: str) -> list[tuple[str, str]]:
+        """The files and symbols that are given this config key, or a section that holds it."""
+        edges = self.graph.edges_to(path) if self.graph and not is_code(path) else []
+        return [
+            (edge.source, edge.source_symbol)
+            for edge in edges
+            if edge.kind == SETTING and f"{key}.".startswith(f"{edge.target_symbol}.")
+        ]
 
     def packages(self, path: str) -> list[str]:
         """The outside modules that a file imports; with no graph, all but the relative ones."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from anchors.history.calls import repository_path
+from anchors.languages.registry import LANGUAGES
 from intents.errors import AnchorsError
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -75,7 +76,8 @@ def _from_junit(file: Path, content: bytes, paths: Collection[str]) -> FailureSu
             # Without its parameters, which are values.
             tests.append(case.get("name", "").partition("[")[0].strip()[:100])
             module = case.get("classname", "")
-            lines.append(f"{case.get('file', '')} {module} {module.replace('.', '/')}.py")
+            files = (module.replace(".", "/") + language.endings[0] for language in LANGUAGES)
+            lines.append(" ".join([case.get("file", ""), module, *files]))
         for problem in problems:
             told = f"{problem.get('type', '')} {problem.get('message', '')}\n{problem.text or ''}"
             lines += (line[:MAX_LINE_LENGTH] for line in told.splitlines())

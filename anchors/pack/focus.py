@@ -8,7 +8,8 @@ from anchors.changes.files import ChangedFile, Status, find_changes
 from anchors.history.heat import Heat
 from anchors.index.index import Index
 from anchors.languages.parse import language_of
-from anchors.pack.code import Focus, is_code
+from anchors.languages.registry import is_code
+from anchors.pack.code import Focus
 from anchors.pack.touched import touched_in
 from anchors.roles.rules import is_test
 from intents.errors import AnchorsError

@@ -1,13 +1,11 @@
 """Writes a pack as JSON or Markdown. Whatever came from the repository stays inert text."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
+from anchors.markup import code_span, visible
 from anchors.pack.model import Instruction, IntentAnchor, Mode, Pack
-
-_BACKTICKS = re.compile(r"`+")
 
 
 def pack_json(pack: Pack) -> dict[str, object]:
@@ -93,28 +91,12 @@ def render_markdown(pack: Pack) -> str:
 RENDERERS = {"json": render_json, "markdown": render_markdown}
 
 
-def visible(text: str) -> str:
-    """Spell out, as JSON would, control and invisible characters and chat-template markers."""
-    if not text.isprintable():
-        text = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
-    return text.replace("<|", "\\u003c|")
-
-
 def _filled(**fields: object) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value}
 
 
 def moment(time: datetime | None) -> str | None:
     return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if time else None
-
-
-def code_span(text: str) -> str:
-    """A code span that the text cannot close."""
-    text = visible(text)
-    if "`" not in text:
-        return f"`{text}`"
-    fence = "`" * (max(map(len, _BACKTICKS.findall(text))) + 1)
-    return f"{fence} {text} {fence}"
 
 
 def _codes(texts: Iterable[str], lead: str = "") -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from anchors import weights
 from anchors.changes.files import ChangedFile
 from anchors.languages.facts import ConfigKey, Symbol
+from anchors.languages.registry import language_for
 from anchors.pack.budget import Section
 from anchors.pack.code import Code, Focus
 from anchors.pack.model import Pack, StructureAnchor
@@ -18,6 +19,7 @@ from anchors.pack.tagging import Tags
 from anchors.pack.touched import How, Touch
 from anchors.roles.rules import is_test
 
+MAX_READERS_OF_A_KEY = 3
 # A symbol's worth is the log of its share of the likely calls. These are on that scale.
 _CHANGED_FILE = 4.0
 _CONFIG_KEY = -4.0
@@ -84,6 +86,9 @@ class Structure:
             worth = weights.INTENT_BOUND_BONUS + _CONFIG_KEY - 2 * math.log1p(rank)
             items: list[Symbol | ConfigKey] = [*facts.definitions, *facts.config_keys]
             yield _Line(worth, path, next((item for item in items if item.name == name), None))
+            for reader, scope in self._code.readers_of(path, name)[:MAX_READERS_OF_A_KEY]:
+                symbols = self._code.index.facts(reader).definitions
+                yield _Line(worth - 1, reader, next((s for s in symbols if s.name == scope), None))
             # Its neighbours say how the bound code is used.
             for place, symbol in enumerate(facts.symbols):
                 yield _Line(_CONFIG_KEY + 2 - math.log1p(rank) - math.log1p(place), path, symbol)
@@ -158,13 +163,14 @@ class Structure:
         )
 
     def _signatures(self, path: str, symbols: list[Symbol]) -> Iterator[str]:
-        """A member follows its class. A Go method names its receiver, so it stands alone."""
+        """A member follows its class, unless its signature names that."""
         spelled_out = {
             s.name for s in symbols if s.kind == "interface" and s.signature == s.declaration
         }
-        current = ""
+        current, language = "", language_for(path)
         for symbol in sorted(symbols, key=lambda symbol: (symbol.line, symbol.name)):
-            owner = "" if symbol.declaration.startswith("func ") else symbol.name.rpartition(".")[0]
+            stands_alone = language is not None and language.names_its_owner(symbol)
+            owner = "" if stands_alone else symbol.name.rpartition(".")[0]
             if owner in spelled_out:
                 continue
             if owner and owner != current:

@@ -8,7 +8,8 @@ from itertools import islice
 
 from anchors.graph.edges import CALL
 from anchors.languages.facts import Symbol
-from anchors.pack.code import Code, is_code
+from anchors.languages.registry import is_code, language_for
+from anchors.pack.code import Code
 from anchors.pack.scoring import Evidence, best_first
 from anchors.roles.rules import is_test
 
@@ -21,7 +22,6 @@ _DATA_KINDS = frozenset(
 )
 # An export that no file is seen to use may still have users in untyped or outside code.
 _UNSEEN_USES = 0.2
-_TEST_CASE = re.compile(r"(?:\w+\.)?(?:[Tt]est|Benchmark|Example|Fuzz)")
 
 
 def symbol_evidence(
@@ -70,7 +70,8 @@ def popularity(code: Code, relevance: Mapping[str, float]) -> dict[tuple[str, Sy
 def _may_be_used(path: str, symbol: Symbol, is_seed: bool) -> bool:
     """Nobody calls a test case, or reads another file's private data."""
     if is_test(path):
-        return is_seed and not _TEST_CASE.match(symbol.name)
+        language = language_for(path)
+        return is_seed and not (language and re.match(language.test_name, symbol.name))
     return is_seed or symbol.exported or symbol.kind not in _DATA_KINDS
 
 
@@ -116,10 +117,11 @@ class _Usage:
     def evidence(self, path: str, symbol: Symbol) -> Evidence:
         key = (path, symbol.name)
         owner, _, name = symbol.name.rpartition(".")
+        language = language_for(path)
         evidence = {
             "exported": float(symbol.exported),
             "private_elsewhere": float(not symbol.exported and path not in self._seeds),
-            "special": float(name.startswith("__") or name == "constructor"),
+            "special": float(language is not None and language.is_implicit(symbol.name)),
             "class": float(symbol.kind == "class"),
             "not_callable": float(symbol.kind in _DATA_KINDS),
         }

@@ -29,8 +29,7 @@ class Touch(NamedTuple):
 class _Item(NamedTuple):
     declaration: str
     lines: list[bytes]
-    # Whether the lines of its members are among its own.
-    holds_members: bool
+    span: range
 
 
 def touched_in(index: Index, base: str, files: Sequence[ChangedFile]) -> dict[str, list[Touch]]:
@@ -75,10 +74,16 @@ def _compare(old: FileFacts, old_text: bytes, new: FileFacts, new_text: bytes) -
     yield from (Touch(How.REMOVED, name) for name in _outermost(gone) if name not in imported)
     yield from (Touch(How.ADDED, name) for name in _outermost(came))
     differing = [name for name in after if name in before and after[name][:2] != before[name][:2]]
-    owners = {name.rpartition(".")[0] for name in (*gone, *came, *differing)}
+    # A change within a member is no change of the class around it.
+    owners = {
+        owner
+        for side, names in ((before, gone), (after, came + differing))
+        for name in names
+        if (owner := name.rpartition(".")[0]) in side and side[name].span.start in side[owner].span
+    }
     for name in differing:
         has_new_signature = after[name].declaration != before[name].declaration
-        if has_new_signature or not (name in owners and after[name].holds_members):
+        if has_new_signature or name not in owners:
             yield Touch(How.EDITED, name, has_new_signature)
 
 
@@ -87,13 +92,13 @@ def _items(facts: FileFacts, text: bytes) -> Mapping[str, _Item]:
     keys_on = Counter(key.line for key in facts.config_keys)
     return {
         # Of several keys on one line, nobody can tell which has the new value.
-        key.name: _Item("", lines[key.line - 1 : key.line] * (keys_on[key.line] == 1), False)
+        key.name: _Item("", lines[key.line - 1 : key.line] * (keys_on[key.line] == 1), range(0))
         for key in facts.config_keys
     } | {
         symbol.name: _Item(
             symbol.declaration,
             list(filter(None, lines[symbol.line - 1 : symbol.end_line])),
-            holds_members=not facts.package or symbol.kind == "interface",
+            range(symbol.line, symbol.end_line + 1),
         )
         for symbol in facts.definitions
     }

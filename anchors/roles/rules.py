@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from anchors.languages.registry import language_for
 from anchors.roles.patterns import PathPatterns
 from intents.errors import AnchorsError
 from intents.vocabulary.tokens import parts_of
@@ -50,13 +51,14 @@ class RoleRules:
         self.learned = next((t["learned"] for t in tables if "learned" in t), "confident")
 
     def role_of(self, path: str, packages: Collection[str] = ()) -> Role:
-        *folders, name = path.split("/")
+        plain = _as_matched(path)
+        *folders, name = plain.split("/")
         own_words = parts_of(name.rpartition(".")[0] or name)
         last_words = {*own_words[-1:], *(folder.lower() for folder in folders[-1:])}
         words = {*own_words, *last_words}
-        for rules in (self._team, _shipped_rules()):
+        for rules, matched in ((self._team, path), (_shipped_rules(), plain)):
             for rule in rules:
-                if rule.words & words or rule.last_words & last_words or rule.paths.fit(path):
+                if rule.words & words or rule.last_words & last_words or rule.paths.fit(matched):
                     return rule.role
             for rule in rules:
                 if rule.fits_imports(packages):
@@ -69,7 +71,12 @@ class RoleRules:
 
 @lru_cache(maxsize=20_000)
 def is_test(path: str) -> bool:
-    return _test_patterns().fit(path)
+    return _test_patterns().fit(_as_matched(path))
+
+
+def _as_matched(path: str) -> str:
+    language = language_for(path)
+    return language.path_for_roles(path) if language else path
 
 
 def shipped_role(name: str) -> Role:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from anchors.graph.workspace import Workspace
 from anchors.languages.ecmascript.modules import EcmascriptModules
 from anchors.languages.facts import STAR, FileFacts
 from anchors.languages.parse import language_of, parse_facts, parse_tree
+from anchors.languages.shared.workspace import Workspace
 from anchors.paths import folder_of
 from anchors.runtime.declarations import Declaration, declarations_in
 from anchors.runtime.recordings import Tree
@@ -42,20 +42,11 @@ class Flat(NamedTuple):
 
 
 class Files(Workspace):
-    """Lets the graph's module finder search a tree that may have no index yet."""
+    """Lets the module finder, which needs no facts, search a tree that may have no index yet."""
 
     def __init__(self, tree: Tree) -> None:
-        self.probes, self.answers = set(), {}
+        super().__init__(tree.paths, tree.read, lambda _: FileFacts())
         self.tree = tree
-
-    def exists(self, path: str) -> bool:
-        return path in self.tree.paths
-
-    def read(self, path: str) -> bytes | None:
-        return self.tree.read(path) if path in self.tree.paths else None
-
-    def files_named(self, name: str) -> list[str]:
-        return [path for path in self.tree.paths if path.rpartition("/")[2] == name]
 
 
 class Sources:

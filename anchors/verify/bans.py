@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from anchors.languages.registry import without_ending
 from anchors.verify.dependencies import normalised
 from intents.match.words import singular_words
 from intents.model import Action, BranchRule, Intent, State
@@ -103,4 +104,4 @@ def _ban(intent: Intent, terms: Sequence[str], vocabulary: Vocabulary) -> Ban:
 
 
 def last_name(module: str) -> str:
-    return re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$|/v\d+$", "", module))[-1]
+    return re.split(r"[./]", re.sub(r"/v\d+$", "", without_ending(module)))[-1]

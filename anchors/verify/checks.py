@@ -6,8 +6,8 @@ from functools import cache, partial
 
 from anchors.index.skips import IndexSettings, PathSkips, content_skip
 from anchors.languages.parse import language_of
+from anchors.languages.registry import is_code
 from anchors.languages.shared.reader import Reader
-from anchors.pack.code import is_code
 from anchors.roles.rules import RoleRules
 from anchors.verify.absent_fields import runtime_findings
 from anchors.verify.bans import bans_of, ruled_out
@@ -16,7 +16,7 @@ from anchors.verify.error_styles import check_error_styles
 from anchors.verify.negative import check_bans
 from anchors.verify.problems import Problem, Tally, find_problems
 from anchors.verify.project import Project
-from anchors.verify.reach import changed_names, lines_naming
+from anchors.verify.reach import changed_names
 from anchors.verify.report import CONSISTENCY, EXISTENCE, NEGATIVE, Finding, Status
 from intents.model import Intent
 from intents.vocabulary.vocabulary import Vocabulary
@@ -72,7 +72,7 @@ class Checks:
         changed: Collection[str] = (),
         is_excused: Callable[[Problem], bool] = lambda _: False,
     ) -> None:
-        self._found += check_bans(edit, self._bans, self._removed)
+        self._found += check_bans(edit, before, self._bans, self._removed)
         reader = edit.new
         if reader is None:
             self._note_unread(edit)
@@ -83,7 +83,7 @@ class Checks:
         lines = (
             range(1, len(reader.rows) + 1)
             if has_moved
-            else edit.added | lines_naming(reader.rows, changed)
+            else edit.added | reader.lines_naming(changed)
         )
         problems = (
             each for each in find_problems(reader, lines, self._tally) if not is_excused(each)
@@ -132,7 +132,7 @@ class Checks:
         files.preload(users)
         for path in filter(is_checked, users):
             if reader := change.after.passing_reader(path):
-                problems = find_problems(reader, lines_naming(reader.rows, names), Tally())
+                problems = find_problems(reader, reader.lines_naming(names), Tally())
                 self._judge(
                     reader, problems, (), cache(partial(change.before.passing_reader, path))
                 )
@@ -160,7 +160,7 @@ class Checks:
         @cache
         def earlier(name: str) -> set[object]:
             before = old()
-            lines = lines_naming(before.rows, {name, name.rpartition(".")[2]}) if before else ()
+            lines = before.lines_naming({name, name.rpartition(".")[2]}) if before else ()
             return {each.key for each in find_problems(before, lines, Tally())} if before else set()
 
         for problem in problems:

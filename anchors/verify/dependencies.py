@@ -4,15 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from anchors.manifests import (
-    decoded,
-    dig,
-    go_directives,
-    json_manifest,
-    strings,
-    table,
-    toml_manifest,
-)
+from anchors.languages.go.names import go_directives
+from anchors.manifests import decoded, dig, json_manifest, strings, table, toml_manifest
 
 MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|go\.mod|pyproject\.toml|Pipfile|setup\.(?:py|cfg)"

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from anchors.languages.ecmascript.reading.scopes import FUNCTIONS
-from anchors.languages.shared.fragments import is_placed, same_family
-from anchors.languages.shared.reader import Reader, child, descendants
+from anchors.languages.shared.fragments import is_placed
+from anchors.languages.shared.handlers import THROWS, HandlerSyntax
+from anchors.languages.shared.reader import Reader
 from anchors.languages.shared.values import Function
-from anchors.languages.syntax import field, line, text
+from anchors.languages.syntax import child, descendants, field, line, text
 from anchors.paths import folder_of
 from anchors.roles.rules import is_test
 from anchors.verify.change import Edit
@@ -20,21 +20,12 @@ from anchors.verify.report import CONSISTENCY, Finding, Status
 # With fewer siblings in agreement, a difference is only worth a look.
 SIBLINGS_FOR_A_RULE = 3
 _MAX_SIBLING_FILES = 40
-_FUNCTIONS = FUNCTIONS | {"function_definition", "method_declaration", "func_literal"}
-_HANDLER_PARAMETERS = re.compile(
-    r"\(\s*(?:self,\s*)?_?(?:req|request)\b|http\.ResponseWriter|\b(?:gin|echo)\.Context|fiber\.Ctx"
-)
 _HANDLER_NAME = re.compile(r"handle[A-Z_].*|.*(?:[a-z]H|_h)andler")
 _ABOUT_ERRORS = re.compile(r"(?i)err|fail|\bexc|[45]\d\d")
-_ROUTE = re.compile(r"@\w+\.(?:route|get|post|put|patch|delete)\(")
-_ERROR_STATUS = re.compile(
-    r"\b[45]\d\d\b|HTTP_[45]\d\d|\bStatus(?:BadRe|Unauth|Forbid|NotFound|Conflict|Internal|Unproc|TooMany|ServiceUn|MethodNot)"
-)
 _ERROR_VALUE = re.compile(
     r"""return\s*\(?\s*(?:[\w.]+\()?\{[^}]*(?:\berror["']?\s*:|\b(?:ok|success)["']?\s*:\s*[fF]alse)"""
 )
-_BUILT_IN_ERROR = re.compile(r"(?:Type|Value|Runtime|Range|Key)?Error|Exception")
-_THROWS, _THROWS_PLAIN = "raising an error of their own", "raising a built-in error"
+_THROWS_PLAIN = "raising a built-in error"
 _HELPER, _RESPONSE = "calling a helper", "writing the error response in place"
 
 
@@ -48,11 +39,18 @@ class _Report(NamedTuple):
 
 def check_error_styles(edit: Edit, before: Project) -> Iterator[Finding]:
     reader = edit.new
-    if reader is None or not is_placed(reader) or is_test(edit.path):
+    if (
+        reader is None
+        or not (syntax := reader.handlers)
+        or not is_placed(reader)
+        or is_test(edit.path)
+    ):
         return
     for node in reader.nodes_on(edit.added):
-        is_new = line(node) in edit.added and _is_handler(node) and not _was_there(edit, node)
-        own = list(_reports(reader, node)) if is_new else []
+        is_new = (
+            line(node) in edit.added and _is_handler(syntax, node) and not _was_there(edit, node)
+        )
+        own = list(_reports(reader, syntax, node)) if is_new else []
         siblings = _siblings(edit, before) if own else []
         if len(siblings) < 2:
             continue
@@ -76,19 +74,16 @@ def check_error_styles(edit: Edit, before: Project) -> Iterator[Finding]:
             )
 
 
-def _is_handler(node: Node) -> bool:
-    if node.type not in _FUNCTIONS:
+def _is_handler(syntax: HandlerSyntax, node: Node) -> bool:
+    if node.type not in syntax.functions:
         return False
-    holder = node.parent
-    is_routed = (
-        holder
-        and holder.type == "decorated_definition"
-        and _ROUTE.search(text(holder)[: node.start_byte - holder.start_byte])
-    )
+    whole = node.parent if node.parent and node.parent.type in syntax.wrappers else node
+    head = (whole.text or b"")[: (child(node, "parameters") or node).start_byte - whole.start_byte]
+    is_routed = re.search(syntax.route.encode(), head)
     parameters = field(node, "parameters")
     # An error handler is where the others' errors end up.
     is_last_resort = _ABOUT_ERRORS.search(f"{_name(node)} {parameters}")
-    is_shaped = _HANDLER_PARAMETERS.search(parameters) and not re.search(
+    is_shaped = re.search(syntax.parameters, parameters) and not re.search(
         r"\b(?:status|code)\b", parameters
     )
     return (
@@ -112,7 +107,9 @@ def _siblings(edit: Edit, before: Project) -> list[list[_Report]]:
     if len(found) < SIBLINGS_FOR_A_RULE:
         beside = before.files.folders.get(folder_of(edit.path), [])
         paths = [
-            p for p in beside if p != edit.path and same_family(p, edit.path) and not is_test(p)
+            p
+            for p in beside
+            if p != edit.path and before.same_language(p, edit.path) and not is_test(p)
         ]
         before.files.preload(paths[:_MAX_SIBLING_FILES])
         found += [
@@ -122,44 +119,39 @@ def _siblings(edit: Edit, before: Project) -> list[list[_Report]]:
 
 
 def _handlers(reader: Reader | None) -> list[list[_Report]]:
-    if reader is None:
+    if reader is None or not (syntax := reader.handlers):
         return []
-    handlers = filter(_is_handler, descendants(reader.root))
+    handlers = (node for node in descendants(reader.root) if _is_handler(syntax, node))
     return reader.once(
         "handlers",
-        lambda: [r for each in handlers if (r := list(_reports(reader, each)))],
+        lambda: [r for each in handlers if (r := list(_reports(reader, syntax, each)))],
     ).copy()
 
 
-def _reports(reader: Reader, handler: Node) -> Iterator[_Report]:
-    reporting = {"throw_statement", "raise_statement", "return_statement", "expression_statement"}
-    for node in descendants(handler, reporting):
-        if node.type in reporting and (style := _style(reader, node)):
+def _reports(reader: Reader, syntax: HandlerSyntax, handler: Node) -> Iterator[_Report]:
+    for node in descendants(handler, syntax.statements):
+        if node.type in syntax.statements and (style := _style(reader, syntax, node)):
             yield _Report(style[0], reader.path, line(node), style[1])
 
 
-def _style(reader: Reader, statement: Node) -> tuple[str, str] | None:
+def _style(reader: Reader, syntax: HandlerSyntax, statement: Node) -> tuple[str, str] | None:
     call = next((node for node in descendants(statement) if node.type in reader.calls), None)
-    callee = child(call, "function") or child(call, "constructor")
-    name, written = text(callee), text(statement)
-    if statement.type in ("throw_statement", "raise_statement"):
+    name, written = reader.called_name(call) if call else "", text(statement)
+    if statement.type in syntax.raises:
+        style = _THROWS_PLAIN if re.fullmatch(syntax.built_in_error, name) else THROWS
         # Raising again what was caught says nothing about style.
-        return (
-            (_THROWS_PLAIN if _BUILT_IN_ERROR.fullmatch(name) else _THROWS, name) if call else None
-        )
-    if name in ("abort", "panic") or (name == "next" and field(call, "arguments") != "()"):
-        return {"abort": _THROWS, "panic": "panicking", "next": "passing them to `next`"}[
-            name
-        ], name
-    if "=>" in written or re.search(r"\bfunc(?:tion)?\b|^\w*log|^console", written):
+        return (style, name) if call else None
+    if name in syntax.reporters and field(call, "arguments") != "()":
+        return syntax.reporters[name], name
+    if re.search(rf"{syntax.closure}|^\w*log|^console", written):
         return None
-    is_helper = isinstance(reader.value(callee), Function)
+    is_helper = call is not None and isinstance(reader.value(reader.call(call)[0]), Function)
     without_strings = re.sub(r""""[^"\n]*"|'[^'\n]*'""", "", written)
-    if is_helper and (re.search("(?i)err|fail", name) or _ERROR_STATUS.search(without_strings)):
+    has_status = re.search(rf"\b[45]\d\d\b|{syntax.error_status}", without_strings)
+    if is_helper and (re.search("(?i)err|fail", name) or has_status):
         return _HELPER, name
     if _ERROR_VALUE.match(written) or (
-        _ERROR_STATUS.search(without_strings)
-        and re.search(r"(?i)return|status|error|writeHead|json", written)
+        has_status and re.search(r"(?i)return|status|error|writeHead|json", written)
     ):
         return _RESPONSE, ""
     return None

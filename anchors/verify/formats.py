@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from urllib.parse import quote
 
-from anchors.pack.render import visible
+from anchors.markup import visible
 from anchors.verify.report import CONSISTENCY, EXISTENCE, NEGATIVE, REMINDER, Finding, Status
 
 _RULES = {

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 from heapq import nlargest
 
+from anchors.languages.registry import without_ending
 from intents.vocabulary.tokens import parts_of
 
 MAX_SUGGESTIONS = 3
@@ -52,7 +53,7 @@ def _senses(name: str) -> set[str]:
 
 
 def _last_part(name: str) -> str:
-    return re.sub(r"\.[cm]?[jt]sx?$", "", name).rpartition("/")[2]
+    return without_ending(name).rpartition("/")[2]
 
 
 def is_slip(name: str, other: str) -> bool:

@@ -5,19 +5,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from anchors.languages.shared.reader import Reader
+from anchors.languages.registry import is_code
+from anchors.languages.shared.reader import Project, Reader
 from anchors.languages.shared.values import Outside
-from anchors.languages.syntax import line, text
+from anchors.languages.syntax import line
 from anchors.manifests import decoded
-from anchors.pack.code import is_code
 from anchors.verify.bans import Ban, last_name
 from anchors.verify.change import Edit
 from anchors.verify.dependencies import MANIFEST, dependencies_of, normalised
-from anchors.verify.reach import lines_naming
 from anchors.verify.report import NEGATIVE, Finding, Status
 from intents.model import Action, Intent, Source, State
-
-_EXPECTS_ABSENCE = re.compile(r"[rR]aises\((?:Import|ModuleNotFound)Error")
 
 
 class _Use(NamedTuple):
@@ -29,7 +26,9 @@ class _Use(NamedTuple):
     line: int
 
 
-def check_bans(edit: Edit, bans: Sequence[Ban], removed: Collection[str]) -> Iterator[Finding]:
+def check_bans(
+    edit: Edit, before: Project, bans: Sequence[Ban], removed: Collection[str]
+) -> Iterator[Finding]:
     """`removed` has the rows that the change takes out of any file."""
     if not bans:
         return
@@ -45,9 +44,9 @@ def check_bans(edit: Edit, bans: Sequence[Ban], removed: Collection[str]) -> Ite
             doubt = ban.doubt(f"{edit.path} {rows[use.line - 1]}")
             if has_moved:
                 doubt = "it may only have moved from another file"
-            elif _was_a_tidy_up(ban.intent, edit, use):
+            elif _was_a_tidy_up(ban.intent, edit, before, use):
                 doubt = "that commit may only have taken out one use"
-            elif _EXPECTS_ABSENCE.search(rows[max(use.line - 2, 0)]):
+            elif edit.new and edit.new.expects_absence(use.line):
                 doubt = "the test expects it to be gone"
             yield Finding(
                 NEGATIVE,
@@ -60,7 +59,7 @@ def check_bans(edit: Edit, bans: Sequence[Ban], removed: Collection[str]) -> Ite
             )
 
 
-def _was_a_tidy_up(intent: Intent, edit: Edit, use: _Use) -> bool:
+def _was_a_tidy_up(intent: Intent, edit: Edit, before: Project, use: _Use) -> bool:
     """A commit that removes a library from one file, while others keep it, rules nothing out."""
     is_removal = intent.source is Source.COMMIT and intent.decision.action is Action.REMOVE
     if not (is_removal and use.package and edit.new) or any(map(MANIFEST.search, intent.files)):
@@ -68,7 +67,6 @@ def _was_a_tidy_up(intent: Intent, edit: Edit, use: _Use) -> bool:
     if "import" in intent.decision.subjects:
         return True
     after, word = edit.new.project, last_name(use.package)
-    before = after.previous or after
     keeping = set(after.files.with_word(word)).intersection(before.files.with_word(word))
     return any(map(is_code, keeping - {edit.path, *intent.files}))
 
@@ -106,7 +104,7 @@ def _gained(edit: Edit, ban: Ban, uses: list[_Use]) -> list[_Use]:
     def counted(reader: Reader | None) -> Counter[tuple[str, str]]:
         if reader is None:
             return Counter()
-        lines = lines_naming(reader.rows, {last_name(use.name) for use in uses})
+        lines = reader.lines_naming({last_name(use.name) for use in uses})
         return Counter(use[:2] for use in _uses(reader, lines) if _is_covered(ban, use))
 
     more = counted(edit.new) - counted(edit.old)
@@ -120,8 +118,8 @@ def _uses(reader: Reader, lines: Collection[int]) -> Iterator[_Use]:
             yield _Use("imports", module, module * is_library, line(node))
         callee = reader.call(node)[0] if node.type in reader.calls else None
         if callee and (row := callee.end_point[0] + 1) in lines:
-            name = re.sub(r"\s", "", text(callee))
-            if re.fullmatch(r"[\w$.#?]+", name) and name not in ("require", "import"):
+            name = reader.called_name(node)
+            if re.fullmatch(r"[\w$.#?]+", name):
                 value = reader.value(callee)
                 yield _Use("calls", name, value.module if isinstance(value, Outside) else "", row)
 

@@ -8,11 +8,10 @@ from functools import partial
 from tree_sitter import Node
 
 from anchors.languages.facts import MAX_SIGNATURE_LENGTH, shortened
-from anchors.languages.shared.reader import Reader, child
+from anchors.languages.shared.reader import Reader
 from anchors.languages.shared.values import UNKNOWN, Missing, Outside
-from anchors.languages.syntax import text
-from anchors.verify.config_keys import READS, missing_key
-from anchors.verify.doubts import doubt_about, doubt_about_call
+from anchors.languages.syntax import child, text
+from anchors.verify.config_keys import missing_key
 from anchors.verify.nearest import nearest
 from anchors.verify.report import CONSISTENCY, EXISTENCE
 
@@ -48,8 +47,9 @@ class Tally:
 
 def find_problems(reader: Reader, lines: Collection[int], tally: Tally) -> Iterator[Problem]:
     for node in reader.nodes_on(lines):
-        if node.type in READS and (key := missing_key(reader, node)):
-            yield _absence(reader, node, key)
+        for read in reader.keys_read(node) if node.type in reader.key_reads else ():
+            if key := missing_key(reader.project, reader.path, read):
+                yield _absence(reader, node, key)
         problem = None
         if node.type in reader.names:
             problem = _missing_name(reader, node, tally)
@@ -75,7 +75,7 @@ def _absence(reader: Reader, node: Node, value: Missing) -> Problem:
         range(line, line + 1),
         f"`{value.name}` {value.complaint}",
         lambda: suggestion(value.name, value.known()),
-        partial(doubt_about, reader, value),
+        partial(reader.doubt_about, node, value),
         value.name,
         value.name,
         value.is_module,
@@ -109,8 +109,8 @@ def _misfit(reader: Reader, node: Node, tally: Tally) -> Problem | None:
 
     def doubt(is_older: bool) -> str | None:
         if not may_fit:
-            return callee.doubt or doubt_about_call(reader, text(target))
-        # Plain JavaScript leaves arguments out all the time; only a newly added one is news.
+            return callee.doubt or reader.doubt_about_call(target)
+        # Where calls may leave arguments out, only a newly added one is news.
         return "the function may do without it" if is_older else None
 
     written = shortened(

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from textwrap import dedent
 
-from anchors.index.snapshot import word_pattern
-from anchors.languages.parse import CODE_LANGUAGES, language_of, parse_facts
+from anchors.languages.parse import parse_facts
+from anchors.languages.registry import dialect_of, ending_for, is_code
 from anchors.languages.shared.fragments import NOWHERE
 from anchors.languages.shared.reader import Reader
+from anchors.languages.shared.words import word_pattern
 from anchors.pack.binding import Binding
 from anchors.pack.code import Code
 from anchors.paths import joined
@@ -19,10 +20,6 @@ from anchors.verify.problems import Problem
 from anchors.verify.project import Project
 from anchors.verify.report import Finding
 from anchors.verify.warm import warm_project
-
-_ENDINGS = {"typescript": "ts", "javascript": "js", "node": "js", "golang": "go"} | dict.fromkeys(
-    ("python", "python3"), "py"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +33,7 @@ class Snippet:
     @property
     def place(self) -> str:
         """Its path, or a name that says only its language."""
-        tag = self.language.lower()
-        return joined(self.path) or f"{NOWHERE}.{_ENDINGS.get(tag, tag)}"
+        return joined(self.path) or f"{NOWHERE}.{ending_for(self.language)}"
 
     @property
     def content(self) -> bytes:
@@ -45,7 +41,7 @@ class Snippet:
 
     @property
     def is_code(self) -> bool:
-        return language_of(self.place) in CODE_LANGUAGES
+        return is_code(self.place)
 
 
 def verify_snippets(
@@ -111,5 +107,5 @@ def _defined(reader: Reader | None) -> set[str]:
     """The names that it declares itself, rather than imports."""
     if reader is None:
         return set()
-    facts = parse_facts(language_of(reader.path) or "", reader.source.encode())
+    facts = parse_facts(dialect_of(reader.path), reader.source.encode())
     return {symbol.name.rpartition(".")[2] for symbol in facts.definitions}

@@ -13,8 +13,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from anchors.markup import visible
 from anchors.pack.budget import DEFAULT_TOKENS
-from anchors.pack.render import visible
 from bot.services.code.lookups import MAX_ENTRIES, Lookups
 from bot.services.code.verification import VerifyRequest, verify_and_count
 from bot.services.hooks.checkout import find_checkout

@@ -20,7 +20,8 @@ import grimp
 
 from anchors.graph.graph import open_graph
 from anchors.index.index import open_index
-from anchors.languages.parse import CODE_LANGUAGES, ECMASCRIPT_LANGUAGES, language_of
+from anchors.languages.ecmascript.dialects import DIALECTS
+from anchors.languages.parse import CODE_LANGUAGES, language_of
 
 EXAMPLES = 5
 GO_DECLARATION = re.compile(r"(?:func (?:\(\w* ?\*?(\w+)[^)]*\) )?|type |var |const )([A-Z]\w*)")
@@ -155,7 +156,7 @@ def main():
     parser.add_argument("--typescript", type=Path, help="node_modules/typescript")
     parser.add_argument("--go", default="go")
     options = parser.parse_args()
-    checks = {check_python: {"python"}, check_typescript: ECMASCRIPT_LANGUAGES, check_go: {"go"}}
+    checks = {check_python: {"python"}, check_typescript: set(DIALECTS), check_go: {"go"}}
     for repository in options.repositories:
         with open_index(repository) as index:
             graph = open_graph(index)

@@ -1,6 +1,7 @@
 """Facts from a JavaScript or TypeScript module, whether ES or CommonJS."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 from tree_sitter import Node
@@ -14,8 +15,10 @@ from anchors.languages.ecmascript.declarations import (
     define_method,
     define_variables,
 )
+from anchors.languages.ecmascript.grammar import grammar_of, parse
 from anchors.languages.facts import DEFAULT, STAR, FileFacts
 from anchors.languages.shared.outline import Outline, dotted
+from anchors.languages.shared.recovery import recovered_facts
 from anchors.languages.syntax import captures, field, leading_comments, parts, summary_of, text
 
 _ALL, _JSX, _TYPED = (
@@ -29,24 +32,36 @@ _NAMED = (
     | {"interface_declaration", "type_alias_declaration", "enum_declaration"}
     | {"internal_module", "module"}
 )
+_DECLARATION = re.compile(
+    rb"^(?:export|import|async|class|function|interface|type|const|var) ", re.MULTILINE
+)
 _COMMONJS_EXPORT = re.compile(r"module\.exports|(?:module\.)?exports\.([\w$]+)")
 _JSX_PRAGMA = re.compile(r"@jsxImportSource\s+([^\s*]+)")
 _PROTOTYPE_METHOD = re.compile(r"([\w$]+)(?:\.prototype)?\.([\w$]+)")
 
 
-def extract(language: str, root: Node, source: bytes) -> FileFacts:
+def read_facts(dialect: str, source: bytes) -> FileFacts:
+    return recovered_facts(
+        source,
+        lambda part: parse(dialect, part).root_node,
+        partial(_extract, dialect),
+        _DECLARATION,
+    )
+
+
+def _extract(dialect: str, root: Node, source: bytes) -> FileFacts:
     outline = Outline(source, ("this", "super"), type_of)
     for statement in root.named_children:
         _read_statement(outline, statement)
     _mark_exported(outline)
-    found = captures(language, _QUERIES[language], root)
+    found = captures(grammar_of(dialect), _QUERIES[dialect], root)
     for node in sorted(found.get("import", []), key=lambda node: node.start_byte):
         imports.add_statement(outline, node)
     _add_locals(outline, found)
     imports.add_other_loads(outline, found.get("load", []))
     comments = leading_comments(root)
     summary = next(filter(None, map(summary_of, comments)), "")
-    if language != "typescript" and (pragma := _JSX_PRAGMA.search("".join(comments))):
+    if dialect != "typescript" and (pragma := _JSX_PRAGMA.search("".join(comments))):
         outline.add_import(root, f"{pragma[1]}/jsx-runtime")
     calls = outline.mentions(found.get("call", []))
     bound, named = outline.bound_names(), outline.mentions(found.get("reference", []))

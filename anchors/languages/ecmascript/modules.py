@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from anchors.graph.workspace import Workspace, remembered
 from anchors.languages.shared.targets import EXTERNAL, Target
+from anchors.languages.shared.workspace import Workspace, remembered
 from anchors.manifests import dig, items, json_manifest, strings, table
 from anchors.paths import folder_of, folders_above, joined
 

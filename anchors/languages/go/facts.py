@@ -1,13 +1,16 @@
 """Facts from Go source."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from tree_sitter import Node
 
 from anchors.languages.facts import STAR, FileFacts
+from anchors.languages.go.grammar import GRAMMAR, parse
 from anchors.languages.shared.layout import Layout, braced
 from anchors.languages.shared.outline import Outline, dotted
+from anchors.languages.shared.recovery import recovered_facts
 from anchors.languages.syntax import captures, field, leading_comments, parts, summary_of, text
 
 _QUERIES = (Path(__file__).with_name("queries") / "go.scm",)
@@ -22,12 +25,17 @@ _LAYOUT = Layout(
     ),
     member_lists=frozenset({"field_declaration_list"}),
 )
+_DECLARATION = re.compile(rb"^(?:import|func|type|const|var) ", re.MULTILINE)
 _GROUPS = frozenset(
     {"type_declaration", "const_declaration", "var_declaration", "var_spec_list", "ERROR"}
 )
 
 
-def extract(language: str, root: Node, source: bytes) -> FileFacts:
+def read_facts(source: bytes) -> FileFacts:
+    return recovered_facts(source, lambda part: parse(part).root_node, _extract, _DECLARATION)
+
+
+def _extract(root: Node, source: bytes) -> FileFacts:
     outline = Outline(source, (), _type_of)
     package = ""
     for node in _declarations(root):
@@ -39,7 +47,7 @@ def extract(language: str, root: Node, source: bytes) -> FileFacts:
             _define_type(outline, node)
         elif node.type in ("const_spec", "var_spec"):
             _define_values(outline, node)
-    found = captures(language, _QUERIES, root)
+    found = captures(GRAMMAR, _QUERIES, root)
     for node in found.get("import", []):
         alias = field(node, "name")
         name, alias = (STAR, "") if alias == "." else ("", alias)

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from anchors.languages.facts import STAR, FileFacts
+from anchors.languages.python.grammar import parse
 from anchors.languages.python.names import find_names
 from anchors.languages.shared.layout import HIDDEN, Layout
 from anchors.languages.shared.outline import Outline, dotted
-from anchors.languages.syntax import field, parts, summary_of, syntax_tree, text
+from anchors.languages.shared.recovery import recovered_facts
+from anchors.languages.syntax import field, parts, summary_of, text
 
 _LAYOUT = Layout(
     strings=frozenset({"string", "concatenated_string"}),
@@ -48,14 +50,19 @@ _PARAMETER_NAME = re.compile(r"(?<![=\w])\w+")
 _VALUE_STATEMENT = re.compile(rb"(\n[ \t]++(?:assert|return|raise) )([^\r\n]{12,})")
 _ALL_ROUND = bytes.maketrans(b"[{]}", b"(())")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
+_DECLARATION = re.compile(rb"^(?:import|from|async|def|class|type) ", re.MULTILINE)
 _MAIN_GUARD = re.compile(r"""__name__\s*==\s*["']__main__["']""")
 
 
-def tree_of(source: bytes) -> Node:
+def read_facts(source: bytes) -> FileFacts:
+    return recovered_facts(source, _tree_of, _extract, _DECLARATION)
+
+
+def _tree_of(source: bytes) -> Node:
     """The statements. What `assert`, `return` and `raise` hold is left to `find_names`."""
-    root = syntax_tree("python", _VALUE_STATEMENT.sub(_blanked, source)).root_node
+    root = parse(_VALUE_STATEMENT.sub(_blanked, source)).root_node
     # A bracket inside a string can make an open line look complete.
-    return syntax_tree("python", source).root_node if root.has_error else root
+    return parse(source).root_node if root.has_error else root
 
 
 def _blanked(statement: re.Match[bytes]) -> bytes:
@@ -72,7 +79,7 @@ def _blanked(statement: re.Match[bytes]) -> bytes:
     return keyword + b"0".rjust(len(value))
 
 
-def extract(language: str, root: Node, source: bytes) -> FileFacts:
+def _extract(root: Node, source: bytes) -> FileFacts:
     outline = Outline(source, ("self", "cls", "super"), _type_of)
     _define_all(outline, root, owner="")
     _export_listed(outline)

@@ -4,10 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from tree_sitter import Node
-
-from anchors.languages.parse import ECMASCRIPT_LANGUAGES, language_of
-from anchors.languages.shared.reader import Reader, is_field
+from anchors.languages.shared.reader import Reader
 from anchors.languages.shared.values import UNKNOWN, Function, Members, Missing, Value
 from anchors.paths import joined
 
@@ -20,25 +17,21 @@ def is_placed(reader: Reader) -> bool:
     return not reader.path.startswith(NOWHERE)
 
 
-def same_family(path: str, other: str) -> bool:
-    languages = {language_of(path), language_of(other)}
-    return len(languages) == 1 or languages <= ECMASCRIPT_LANGUAGES
+def located(
+    reader: Reader, written: str, find: Callable[[str], Value], last: str, climbs: int
+) -> Value:
+    """The module that a relative import could mean from any folder, for code that has none.
 
-
-def located(reader: Reader, written: str, find: Callable[[str], Value]) -> Value:
-    """The module that an import means from the reader's file or, with no file, from any."""
-    if is_placed(reader) or not written.startswith((".", "@/", "~/", "#")):
-        return find(reader.path)
-    files = reader.project.files
-    last = re.sub(r"\.[cm]?[jt]sx?$", "", written).replace("/", ".").rpartition(".")[2]
+    `last` is the last name in it, and `climbs` is how many folders it goes up.
+    """
+    files, same_language = reader.project.files, reader.project.same_language
     if not last:
         return UNKNOWN
     # Only the folders that have something of that name at or below them can be the place.
     named = re.compile(rf"(?:^|/){re.escape(last)}[./]")
     homes = {path[: match.start()] for path in files.paths if (match := named.search(path))}
-    climbs = written.count("../") if "/" in written else len(written) - len(written.lstrip(".")) - 1
     folders = {
-        joined(*home.split("/")[:depth], *["_"] * max(climbs, 0))
+        joined(*home.split("/")[:depth], *["_"] * climbs)
         for home in homes
         for depth in range(home.count("/") + 2)
     }
@@ -60,16 +53,18 @@ def located(reader: Reader, written: str, find: Callable[[str], Value]) -> Value
     return Missing(
         written,
         "is not a module of this repository",
-        lambda: {path.rpartition(".")[0] for path in files.paths if same_family(path, reader.path)},
+        lambda: {
+            path.rpartition(".")[0] for path in files.paths if same_language(path, reader.path)
+        },
         is_module=True,
     )
 
 
-def defined_elsewhere(reader: Reader, node: Node, name: str) -> Value:
-    """A fragment may use what its file defines or imports out of sight."""
-    if not is_field(node, "function", "constructor"):
-        return UNKNOWN
-    homes = [path for path in reader.project.definers(name) if same_family(path, reader.path)]
+def defined_elsewhere(reader: Reader, name: str) -> Value:
+    """A fragment may call what its file defines or imports out of sight."""
+    homes = [
+        p for p in reader.project.definers(name) if reader.project.same_language(p, reader.path)
+    ]
     if not homes:
         complaint = "is defined neither in this code nor in the repository"
         return Missing(name, complaint, tuple, doubt="a library may provide it", may_be_global=True)

@@ -26,7 +26,7 @@ class Layout(NamedTuple):
     dropped: frozenset[str]
     # Their children stand apart.
     spaced: frozenset[str]
-    # Go puts a space, and no colon, before a type.
+    # With a space, and no colon, before the type.
     named_then_typed: frozenset[str] = frozenset()
     # Braces around members, whose separators are a matter of style.
     member_lists: frozenset[str] = frozenset()

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
-_Made = TypeVar("_Made")
+Made = TypeVar("Made")
 
 
 class Memo:
     def __init__(self) -> None:
         self._made: dict[Hashable, Any] = {}
 
-    def once(self, key: Hashable, make: Callable[[], _Made]) -> _Made:
+    def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
         if key not in self._made:
             self._made[key] = make()
-        return cast(_Made, self._made[key])
+        return cast(Made, self._made[key])

@@ -2,20 +2,22 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar, Protocol
 
 from tree_sitter import Node
 
-from anchors.index.snapshot import word_pattern
-from anchors.languages.shared.memo import Memo
+from anchors.languages.shared.files import Files
+from anchors.languages.shared.handlers import HandlerSyntax
+from anchors.languages.shared.keys import KeyRead
+from anchors.languages.shared.memo import Made, Memo
 from anchors.languages.shared.signatures import Arguments
-from anchors.languages.shared.values import UNKNOWN, Members, Value
+from anchors.languages.shared.targets import Target
+from anchors.languages.shared.values import UNKNOWN, Members, Missing, Value
+from anchors.languages.shared.words import word_pattern
+from anchors.languages.shared.workspace import Workspace
 from anchors.languages.syntax import text
-
-if TYPE_CHECKING:
-    from anchors.verify.project import Project
 
 # Far past any real chain of names, and short of Python's recursion limit.
 _MAX_DEPTH = 60
@@ -23,12 +25,52 @@ _MAX_DEPTH = 60
 _MAX_NESTING = 150
 
 
+class Project(Protocol):
+    """One version of the repository, as its readers see it."""
+
+    # How many evaluations are under way.
+    depth: int
+    # The files that may define a name.
+    definers: Callable[[str], list[str]]
+
+    @property
+    def files(self) -> Files: ...
+
+    @property
+    def workspace(self) -> Workspace:
+        """To make the language's resolver with."""
+
+    @property
+    def dependencies(self) -> frozenset[str]:
+        """What any manifest asks for, in lower case and with `-` for `_`."""
+
+    def reader(self, path: str) -> "Reader | None":
+        """None for anything but readable code."""
+
+    def once(self, key: Hashable, make: Callable[[], Made]) -> Made: ...
+
+    def module(self, path: str, written: str) -> Target | None:
+        """What the file's resolver makes of an import."""
+
+    def was_own(self, path: str, module: str) -> bool:
+        """Whether an import that looks like a library's meant a file of ours until this change."""
+
+    def same_language(self, path: str, other: str) -> bool: ...
+
+
 class Reader(Memo, ABC):
     # The nodes that `value` may find to be missing, and those that `call` understands.
     names: ClassVar[frozenset[str]]
     calls: ClassVar[frozenset[str]]
+    # The nodes that `keys_read` understands.
+    key_reads: ClassVar[frozenset[str]] = frozenset()
+    # A pattern for what stands before an environment variable's name, and one word of each form.
+    variable_read: ClassVar[str] = "(?!)"
+    variable_words: ClassVar[tuple[str, ...]] = ()
+    # Without it, handlers are not compared with their siblings.
+    handlers: ClassVar[HandlerSyntax | None] = None
 
-    def __init__(self, project: "Project", path: str, root: Node, is_fragment: bool) -> None:
+    def __init__(self, project: Project, path: str, root: Node, is_fragment: bool) -> None:
         super().__init__()
         self.project = project
         self.path = path
@@ -112,40 +154,41 @@ class Reader(Memo, ABC):
         """Whether the code expects this use to fail, or has guarded against that."""
         return False
 
+    def expects_absence(self, line: int) -> bool:
+        """Whether a test expects the import on this line to fail."""
+        return False
+
+    def called_name(self, call: Node) -> str:
+        """As written, with its receiver. Empty for a call that is really an import."""
+        return "".join(text(self.call(call)[0]).split())
+
+    def keys_read(self, node: Node) -> Iterable[KeyRead]:
+        return ()
+
+    def doubt_about(self, node: Node, missing: Missing, was_there: bool) -> str | None:
+        """Why its absence is no proof: empty if it is, and None if the name turns up after all.
+
+        `was_there` says that the use is older than the change.
+        """
+        return missing.doubt
+
+    def doubt_about_call(self, callee: Node) -> str:
+        """Why it may not be the method that its receiver's type declares."""
+        return ""
+
+    def aliases_in(self, row: str, names: Collection[str]) -> Iterable[str]:
+        """What this file calls the names, from a row that has one of them."""
+        return ()
+
+    def lines_naming(self, names: Collection[str]) -> set[int]:
+        """The lines with one of the names, or with what this file calls it."""
+        pattern = word_pattern(names)
+        naming = filter(pattern.search, self.rows)
+        if aliases := {alias for row in naming for alias in self.aliases_in(row, names)}:
+            pattern = word_pattern({*names, *aliases})
+        return {number for number, row in enumerate(self.rows, 1) if pattern.search(row)}
+
 
 def touches(node: Node, ordered_lines: Sequence[int]) -> bool:
     position = bisect_left(ordered_lines, node.start_point[0] + 1)
     return position < len(ordered_lines) and ordered_lines[position] <= node.end_point[0] + 1
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    while parent := node.parent:
-        yield parent
-        node = parent
-
-
-def descendants(node: Node, stop_at: Collection[str] = ()) -> Iterator[Node]:
-    """In source order. A node of a type to stop at is given, but not entered."""
-    waiting = node.named_children[::-1]
-    while waiting:
-        found = waiting.pop()
-        yield found
-        if found.named_child_count and found.type not in stop_at:
-            waiting += reversed(found.named_children)
-
-
-def is_field(node: Node, *names: str) -> bool:
-    parent = node.parent
-    return parent is not None and any(node in parent.children_by_field_name(n) for n in names)
-
-
-def child(node: Node | None, name: str) -> Node | None:
-    return node.child_by_field_name(name) if node else None
-
-
-def contains(outer: Node | None, node: Node) -> bool:
-    return outer is not None and outer.start_byte <= node.start_byte < outer.end_byte
-
-
-def one_line(written: str) -> str:
-    return " ".join(written.split()).replace("( ", "(").replace(", )", ")").replace(" )", ")")

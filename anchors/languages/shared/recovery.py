@@ -8,31 +8,36 @@ from tree_sitter import Node
 
 from anchors.languages.facts import FileFacts
 
-_DECLARATION = re.compile(
-    rb"^(?:export|import|from|async|def|class|function|interface|func|type|const|var) ",
-    re.MULTILINE,
-)
 _MAX_PIECES = 300
 
 
-def recover(
-    facts: FileFacts, root: Node, source: bytes, read: Callable[[bytes], FileFacts]
+def recovered_facts(
+    source: bytes,
+    root_of: Callable[[bytes], Node],
+    extract: Callable[[Node, bytes], FileFacts],
+    declaration: re.Pattern[bytes],
 ) -> FileFacts:
+    """`declaration` finds where those at the top level start."""
+    root = root_of(source)
+    facts = extract(root, source)
+    if not root.has_error:
+        return facts
     lines = {symbol.line for symbol in facts.definitions} | {item.line for item in facts.imports}
-    starts = [match.start() for match in _DECLARATION.finditer(source)]
+    starts = [match.start() for match in declaration.finditer(source)]
     pieces, row, counted = [], 0, 0
     for start, end in pairwise([*starts, len(source)]):
         row, counted = row + source.count(b"\n", counted, start), start
         if row + 1 not in lines and not _is_text(root, start):
             pieces.append((row, source[start:end]))
     for row, piece in islice(pieces, _MAX_PIECES):
-        facts = _merged(facts, read(b"\n" * row + piece))
+        alone = b"\n" * row + piece
+        facts = _merged(facts, extract(root_of(alone), alone))
     return facts
 
 
 def _is_text(root: Node, position: int) -> bool:
     node = root.descendant_for_byte_range(position, position + 1)
-    return node is not None and ("string" in node.type or node.type == "comment")
+    return node is not None and ("string" in node.type or "comment" in node.type)
 
 
 def _merged(facts: FileFacts, piece: FileFacts) -> FileFacts:

@@ -22,7 +22,7 @@ class Arguments(NamedTuple):
     keywords: tuple[str, ...] = ()
     # `*args`, `...rest` or `**options`: there may be any number more.
     has_spread: bool = False
-    # How many results the statement around a Go call takes.
+    # How many results the statement around the call takes.
     results: int | None = None
 
 
@@ -33,7 +33,7 @@ class Signature:
     more_positional: bool = False
     more_keywords: bool = False
     results: int | None = None
-    # JavaScript lets a call leave these out, and the function's body does not say that it may not.
+    # A call may leave these out, as far as the language and the function's body say.
     unclear: frozenset[str] = frozenset()
 
     def without_receiver(self) -> "Signature":

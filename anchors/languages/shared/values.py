@@ -1,4 +1,4 @@
-"""What an expression is known to be, in terms that the four languages share.
+"""What an expression is known to be, in terms that all languages share.
 
 Whatever cannot be told from the syntax is `UNKNOWN`, and nothing done with it is ever a fault.
 """
@@ -32,7 +32,7 @@ class Value:
         return self
 
     def whole(self) -> "Value":
-        """For a CommonJS module, what `module.exports` is set to."""
+        """For a module that sets itself to one value, that value."""
         return self
 
 
@@ -50,7 +50,7 @@ class Missing(Value):
     holder: "Members | None" = None
     # The value may be of a subtype, which could have it.
     may_be_subtype: bool = False
-    # A bare JavaScript name, which the environment might provide.
+    # A bare name, which the environment might provide.
     may_be_global: bool = False
     is_module: bool = False
     # Why this is no proof.
@@ -88,10 +88,10 @@ class Function(Value):
     name: str
     path: str
     line: int
-    # Several for overloads, or for Go's build tags.
+    # Several for overloads, or where a build chooses among files.
     signatures: Sequence[Signature]
     returns: Callable[[int], Value] = lambda _: UNKNOWN
-    # Python's methods are given their receiver: by an instance, or by the class as well.
+    # Methods that list their receiver are given it: by an instance, or by the class as well.
     bound_by_instance: bool = False
     bound_by_class: bool = False
     # Why a call that does not fit is no proof.
@@ -214,6 +214,11 @@ class Instance(Value):
     def member(self, name: str) -> Value:
         found = self.type.find(name) or self.type.missing(name, not self.is_exact)
         return found.bound() if isinstance(found, Function) and found.bound_by_instance else found
+
+
+def having(name: str, members: Collection[str], fills_itself: bool = False) -> Members:
+    """A library's class, of which only the names are known."""
+    return Members(name, "", members, lambda _: UNKNOWN, fills_itself=fills_itself)
 
 
 def agreed(values: Sequence[Value]) -> Value:

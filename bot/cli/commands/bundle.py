@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Print the raw context that a pack is made from, in three shards with token counts."""
     pause_garbage_collector()
-    from anchors.pack.render import visible
+    from anchors.markup import visible
     from bot.services.code.bundle import collect_bundle
     from bot.services.code.context import Scope
 

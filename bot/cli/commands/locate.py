@@ -31,7 +31,7 @@ from bot.cli.scope import pause_garbage_collector, refresh_with_progress
 def command(query: str, hits: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Rank the files that a task is likely to touch. With - as QUERY, read it from stdin."""
     pause_garbage_collector()
-    from anchors.pack.render import visible
+    from anchors.markup import visible
     from bot.services.code.context import Scope
     from bot.services.code.locate import MAX_QUERY_BYTES, locate
     from intents.model import utc_now

@@ -26,7 +26,7 @@ _FATES = {
 @json_option
 def command(paths: tuple[str, ...], as_json: bool) -> None:
     """Show what is left of TypeScript files at run time, and which fields tests found absent."""
-    from anchors.pack.render import visible
+    from anchors.markup import visible
     from bot.services.code.runtime_view import runtime_view
 
     view = runtime_view(Path.cwd(), config_path(), paths)

@@ -10,6 +10,7 @@ from anchors.changes.patches import change_of_patch, is_patch
 from anchors.index.listing import locate
 from anchors.index.snapshot import Snapshot
 from anchors.languages.parse import language_of
+from anchors.languages.registry import TITLES
 from anchors.pack.focus import path_from_top
 from anchors.pack.fuse import fuse
 from anchors.verify.change import Change
@@ -134,7 +135,7 @@ def _snippet(request: VerifyRequest) -> Snippet | None:
             "the path must start here or at the top of the repository, and stay inside it"
         )
     if not (snippet.is_code or (request.path and language_of(request.path))):
-        raise AnchorsError("only TypeScript, JavaScript, Python and Go can be checked")
+        raise AnchorsError(f"only {', '.join(TITLES[:-1])} and {TITLES[-1]} can be checked")
     if len(given) > MAX_CODE_BYTES:
         raise AnchorsError(f"the code is over {MAX_CODE_BYTES >> 20} MB")
     return snippet

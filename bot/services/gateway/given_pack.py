@@ -8,8 +8,8 @@ from contextlib import suppress
 from pydantic import BaseModel, ValidationError
 
 from anchors.index.index import Index
+from anchors.markup import visible
 from anchors.pack.model import Check, Mode
-from anchors.pack.render import visible
 from anchors.verify.report import Finding, Status
 from bot.services.gateway.open_branch import Snapshot
 from bot.services.gateway.refusal import RefusalError

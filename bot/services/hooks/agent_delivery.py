@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from anchors.pack.render import code_span
+from anchors.markup import code_span
 from bot.services.hooks.agent_memory import Memory, SessionFile, as_told, newsworthy, tell_news
 from bot.services.hooks.checkout import Checkout
 from bot.services.hooks.detached import Errand, LateError

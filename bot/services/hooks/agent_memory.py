@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from anchors.history.cache import read_cache, write_cache
+from anchors.markup import code_span
 from anchors.pack.decisions import by_importance, status_of
 from anchors.pack.model import IntentAnchor
-from anchors.pack.render import code_span, intent_line, moment
+from anchors.pack.render import intent_line, moment
 from intents.model import Intent, Source, State
 
 MAX_SESSIONS = 100

@@ -8,7 +8,7 @@ import click
 from anchors.graph.graph import open_graph
 from anchors.index.index import open_index
 from anchors.languages.facts import FileFacts
-from anchors.pack.code import is_code
+from anchors.languages.registry import is_code
 from anchors.roles.rules import UNKNOWN, RoleRules, is_test
 from intents.errors import AnchorsError
 

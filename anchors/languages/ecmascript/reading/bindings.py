@@ -1,22 +1,16 @@
 """The value that its declarations give a name."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from anchors.languages.ecmascript.reading.evaluator import Evaluator
 from anchors.languages.ecmascript.reading.functions import function_of
 from anchors.languages.ecmascript.reading.scopes import CLASSES, FUNCTIONS, Binding
 from anchors.languages.ecmascript.reading.shapes import class_of, object_of
-from anchors.languages.shared.reader import ancestors, child
 from anchors.languages.shared.values import UNKNOWN, Value, agreed
-from anchors.languages.syntax import text
-
-if TYPE_CHECKING:
-    from anchors.languages.ecmascript.reading.reader import EcmascriptReader
+from anchors.languages.syntax import ancestors, child, text
 
 
-def bound(
-    reader: "EcmascriptReader", name: str, bindings: Sequence[Binding], as_type: bool
-) -> Value:
+def bound(reader: Evaluator, name: str, bindings: Sequence[Binding], as_type: bool) -> Value:
     declarations = list(dict.fromkeys(binding.declaration for binding in bindings))
     kinds = {each.type for each in declarations}
     if kinds <= CLASSES | {"interface_declaration"}:
@@ -47,7 +41,7 @@ def bound(
     return UNKNOWN if as_type else _variable(reader, name, bindings[0])
 
 
-def _variable(reader: "EcmascriptReader", name: str, binding: Binding) -> Value:
+def _variable(reader: Evaluator, name: str, binding: Binding) -> Value:
     declaration, identifier = binding
     holder = identifier.parent
     if holder == declaration and (annotation := child(declaration, "type")):

@@ -9,8 +9,7 @@ from anchors.languages.ecmascript.reading.exports import Exports
 from anchors.languages.ecmascript.reading.scopes import FUNCTIONS
 from anchors.languages.ecmascript.reading.shapes import key_of
 from anchors.languages.facts import DEFAULT
-from anchors.languages.shared.reader import descendants
-from anchors.languages.syntax import field, text
+from anchors.languages.syntax import descendants, field, text
 
 _MEMBER_LISTS = frozenset({"class_body", "interface_body", "object_type", "object", "enum_body"})
 

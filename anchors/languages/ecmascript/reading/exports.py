@@ -5,19 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from anchors.languages.ecmascript.reading.evaluator import Evaluator
 from anchors.languages.ecmascript.reading.scopes import declared_by
 from anchors.languages.ecmascript.reading.shapes import ON_EVERY_OBJECT
 from anchors.languages.facts import DEFAULT
-from anchors.languages.shared.reader import child, descendants
 from anchors.languages.shared.values import Function, Members, Value, agreed
-from anchors.languages.syntax import field, parts, text
-
-if TYPE_CHECKING:
-    from anchors.languages.ecmascript.reading.reader import EcmascriptReader
+from anchors.languages.syntax import child, descendants, field, parts, text
 
 _COMMONJS = re.compile(r"(?:module\.)?exports\.([\w$]+)|module\.exports")
 _EXPORTS = re.compile(rb"(?<![\w$.])(?:module\.)?exports\b(?!\.[\w$])")
@@ -47,7 +43,7 @@ class Module(Members):
 
 
 class Exports:
-    def __init__(self, reader: "EcmascriptReader") -> None:
+    def __init__(self, reader: Evaluator) -> None:
         self._reader = reader
         self.named: defaultdict[str, list[Callable[[], Value]]] = defaultdict(list)
         self.stars: list[Node] = []

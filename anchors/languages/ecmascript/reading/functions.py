@@ -2,18 +2,23 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from anchors.languages.ecmascript.reading.evaluator import Evaluator
 from anchors.languages.ecmascript.reading.scopes import parameters_of
-from anchors.languages.shared.reader import ancestors, child, descendants, is_field, one_line
 from anchors.languages.shared.signatures import NUMBER, TEXT, TRUTH, Parameter, Signature
 from anchors.languages.shared.values import UNKNOWN, Function, Value
-from anchors.languages.syntax import field, line, text
-
-if TYPE_CHECKING:
-    from anchors.languages.ecmascript.reading.reader import EcmascriptReader
+from anchors.languages.syntax import (
+    ancestors,
+    child,
+    descendants,
+    field,
+    is_field,
+    line,
+    one_line,
+    text,
+)
 
 _TAKES = {"string": TEXT, "number": NUMBER, "boolean": TRUTH}
 # A parameter of such a type may be left out, or its type may turn out to be so.
@@ -22,7 +27,7 @@ _TESTS = frozenset({"&&", "||", "??", "==", "===", "!=", "!==", "instanceof", "!
 _HANDS_ON = frozenset({"arguments", "assignment_expression", "variable_declarator", "array"})
 
 
-def function_of(reader: "EcmascriptReader", name: str, forms: Sequence[Node]) -> Value:
+def function_of(reader: Evaluator, name: str, forms: Sequence[Node]) -> Value:
     if any(_is_decorated(form) for form in forms):
         return UNKNOWN
     # Callers see only the overloads, not the implementation.

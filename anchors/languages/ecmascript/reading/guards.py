@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from anchors.languages.shared.reader import Reader, ancestors, is_field
-from anchors.languages.syntax import field, text
+from anchors.languages.shared.reader import Reader
+from anchors.languages.syntax import ancestors, field, is_field, text
 
 _SILENCED = re.compile(r"@ts-(?:expect-error|ignore)|no-undef|no-unresolved|\$Flow")
 _ASSERTION = re.compile(r"(?:await )?(?:expect|assert|t\.|should)|\(function")

@@ -2,20 +2,22 @@
 
 import posixpath
 import re
+from collections.abc import Collection
 from functools import partial
-from typing import TYPE_CHECKING
 
+from anchors.languages.ecmascript.dialects import dialect_of
 from anchors.languages.ecmascript.reading.shapes import json_value
-from anchors.languages.parse import ECMASCRIPT_LANGUAGES, language_of
+from anchors.languages.shared.fragments import is_placed, located
+from anchors.languages.shared.reader import Project, Reader
 from anchors.languages.shared.targets import EXTERNAL
 from anchors.languages.shared.values import UNKNOWN, Missing, Outside, Value
 from anchors.manifests import json_manifest, strings, table
 from anchors.paths import folder_of, folders_above, joined
 
-if TYPE_CHECKING:
-    from anchors.verify.project import Project
-
 _ENDING = re.compile(r"\.[cm]?[jt]sx?$")
+_RENAMING = re.compile(r"([\w$]+)(?: as |: *)([\w$]+)")
+_IMPORTING = re.compile(r"\b(?:import|require)\b")
+_WHOLE_IMPORT = re.compile(r"(?:import|const|let|var) ([\w$]+)(?:,| from| =)")
 _CONFIGS = ("tsconfig.json", "tsconfig.base.json", "tsconfig.app.json", "jsconfig.json")
 _BUILT_ENDINGS = ("", ".ts", ".js", "/index.ts", "/index.js")
 _USUALLY_BUILT = re.compile(
@@ -24,11 +26,27 @@ _USUALLY_BUILT = re.compile(
 )
 
 
-def imported_module(project: "Project", path: str, written: str) -> Value:
+def module_for(reader: Reader, written: str) -> Value:
+    def find(path: str) -> Value:
+        return _imported_module(reader.project, path, written)
+
+    if is_placed(reader) or not written.startswith((".", "@/", "~/", "#")):
+        return find(reader.path)
+    last = _ENDING.sub("", written).replace("/", ".").rpartition(".")[2]
+    return located(reader, written, find, last, written.count("../"))
+
+
+def aliases_in(row: str, names: Collection[str]) -> list[str]:
+    """`a as b`, `{ a: b }`, and any name that a whole module is given."""
+    aliases = [alias for name, alias in _RENAMING.findall(row) if name in names]
+    return aliases + (_WHOLE_IMPORT.findall(row) if _IMPORTING.search(row) else [])
+
+
+def _imported_module(project: Project, path: str, written: str) -> Value:
     # A query or a loader changes what a file exports.
     if not written or "?" in written or "!" in written:
         return UNKNOWN
-    found = project.resolver.module(path, written)
+    found = project.module(path, written)
     if found is None or found == EXTERNAL:
         own = _own_part(project, path, written)
         if own is None:
@@ -39,14 +57,14 @@ def imported_module(project: "Project", path: str, written: str) -> Value:
         name = found.path.rpartition("/")[2]
         return project.once(found, lambda: json_value(name, found.path, json_manifest(content)))
     stem = _ENDING.sub("", found.path)
-    is_described = f"{stem}.d.ts" in project.files.paths and language_of(found.path) == "javascript"
+    is_described = f"{stem}.d.ts" in project.files.paths and dialect_of(found.path) == "javascript"
     reader = project.reader(found.path)
-    if is_described and language_of(path) != "javascript":
+    if is_described and dialect_of(path) != "javascript":
         reader = project.reader(f"{stem}.d.ts")
-    return reader.module if reader and language_of(found.path) in ECMASCRIPT_LANGUAGES else UNKNOWN
+    return reader.module if reader and dialect_of(found.path) else UNKNOWN
 
 
-def _own_part(project: "Project", path: str, written: str) -> str | None:
+def _own_part(project: Project, path: str, written: str) -> str | None:
     """What follows the alias, if the import is meant for a file of the project."""
     if written.startswith(".") or project.was_own(path, written):
         return written
@@ -61,20 +79,20 @@ def _own_part(project: "Project", path: str, written: str) -> str | None:
     return None if is_library or alias is None else written.removeprefix(alias)
 
 
-def _paths_in(project: "Project", config: str) -> list[str]:
+def _paths_in(project: Project, config: str) -> list[str]:
     """The aliases that lead to the project's own sources."""
     paths = table(json_manifest(project.files.read(config)), "compilerOptions", "paths")
     return [key for key in paths if not _USUALLY_BUILT.search("/".join(strings(paths, key)))]
 
 
-def _missing(project: "Project", path: str, written: str, own: str) -> Value:
+def _missing(project: Project, path: str, written: str, own: str) -> Value:
     files = project.files
     is_relative = written.startswith(".")
     target = joined(folder_of(path), written) if is_relative else own
     stem = _ENDING.sub("", target)
     # A bundler may add an ending of its own (`.vue`, `.ios.js`), or define the alias.
     alike = re.compile(
-        rf"{'^' if is_relative else '(?:^|/)'}{re.escape(stem)}(?:/index)?\.(?!py$|go$|md$)"
+        rf"{'^' if is_relative else '(?:^|/)'}{re.escape(stem)}(?:/index)?\.(?!py$|go$|java$|md$)"
     )
     is_gone = project.was_own(path, written)
     if target.startswith("..") or (not is_gone and any(map(alike.search, files.paths))):
@@ -87,7 +105,7 @@ def _missing(project: "Project", path: str, written: str, own: str) -> Value:
     is_built = is_built or joined(target, "package.json") in files.paths
 
     def known() -> set[str]:
-        sources = (each for each in files.paths if language_of(each) in ECMASCRIPT_LANGUAGES)
+        sources = (each for each in files.paths if dialect_of(each))
         stems = (_ENDING.sub("", each).removesuffix("/index") for each in sources)
         return {_specifier(each, path, written, own) for each in stems}
 

@@ -1,7 +1,7 @@
 """Evaluates JavaScript's and TypeScript's names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, cached_property, partial
 from pathlib import Path
 
@@ -9,10 +9,13 @@ from tree_sitter import Node
 
 from anchors.languages.ecmascript.reading.bindings import bound
 from anchors.languages.ecmascript.reading.declarations import declarations_in, own_name
+from anchors.languages.ecmascript.reading.doubts import DYNAMICS, doubt_about_global
+from anchors.languages.ecmascript.reading.evaluator import Evaluator
 from anchors.languages.ecmascript.reading.exports import Exports, Module
 from anchors.languages.ecmascript.reading.functions import function_of
 from anchors.languages.ecmascript.reading.guards import is_guarded
-from anchors.languages.ecmascript.reading.modules import imported_module
+from anchors.languages.ecmascript.reading.handlers import HANDLERS
+from anchors.languages.ecmascript.reading.modules import aliases_in, module_for
 from anchors.languages.ecmascript.reading.receivers import receiver
 from anchors.languages.ecmascript.reading.scopes import (
     CLASSES,
@@ -23,9 +26,9 @@ from anchors.languages.ecmascript.reading.scopes import (
 )
 from anchors.languages.ecmascript.reading.shapes import class_of, key_of, object_of, own_attributes
 from anchors.languages.facts import DEFAULT
-from anchors.languages.parse import language_of
-from anchors.languages.shared.fragments import defined_elsewhere, located
-from anchors.languages.shared.reader import Reader, ancestors, child, is_field
+from anchors.languages.shared.fragments import defined_elsewhere
+from anchors.languages.shared.key_conventions import conventional_reads
+from anchors.languages.shared.keys import KeyRead
 from anchors.languages.shared.signatures import NUMBER, TEXT, TRUTH, Arguments
 from anchors.languages.shared.values import (
     UNKNOWN,
@@ -37,7 +40,7 @@ from anchors.languages.shared.values import (
     Value,
     agreed,
 )
-from anchors.languages.syntax import field, parts, text
+from anchors.languages.syntax import ancestors, child, field, is_field, parts, text
 
 _LITERALS = {
     "string": TEXT,
@@ -46,7 +49,6 @@ _LITERALS = {
     "true": TRUTH,
     "false": TRUTH,
 }
-_ASSIGNMENT = re.compile(r"(?<![\w$.])(?:(const|let|var)\s+)?([\w$]+)\s*(?:\|\||\?\?)?=(?![=>])")
 _KEEPS_ITS_TYPE = ("Object.freeze", "Object.seal")
 
 
@@ -56,26 +58,24 @@ def _globals() -> re.Pattern[str]:
     return re.compile("|".join(word for row in rows[1:] for word in row.split()))
 
 
-class EcmascriptReader(Reader):
+class EcmascriptReader(Evaluator):
     names = frozenset(
         {"identifier", "member_expression", "string", "import_specifier", "export_specifier"}
         | {"shorthand_property_identifier_pattern", "pair_pattern", "nested_type_identifier"}
         | {"shorthand_property_identifier"}
     )
     calls = frozenset({"call_expression", "new_expression"})
-
-    @cached_property
-    def is_typed(self) -> bool:
-        return language_of(self.path) != "javascript"
+    key_reads = frozenset({"call_expression", "subscript_expression", "member_expression"})
+    variable_read = (
+        r"""(?:(?:process|import\.meta|Bun)\.env(?:\.|\[["'])|Deno\.env\.get\(\s*["'])"""
+    )
+    variable_words = ("env",)
+    handlers = HANDLERS
+    dynamics = DYNAMICS
 
     @cached_property
     def exports(self) -> Exports:
         return Exports(self)
-
-    @cached_property
-    def reassigned(self) -> set[str]:
-        """In any scope."""
-        return {name for keyword, name in _ASSIGNMENT.findall(self.source) if not keyword}
 
     def look_up(self, node: Node, name: str, as_type: bool = False) -> Value:
         owners = list(enclosing_scopes(node))
@@ -86,7 +86,8 @@ class EcmascriptReader(Reader):
         if as_type or _globals().fullmatch(name) or self.root.has_error or not _is_used(node):
             return UNKNOWN
         if self.is_fragment:
-            return defined_elsewhere(self, node, name)
+            is_called = is_field(node, "function", "constructor")
+            return defined_elsewhere(self, name) if is_called else UNKNOWN
         if not self.exports.is_es and not re.search(r"\brequire\(|\bexports\b", self.source):
             # A plain script shares its names with the page's other scripts.
             return UNKNOWN
@@ -98,7 +99,6 @@ class EcmascriptReader(Reader):
         )
 
     def named(self, name: str, node: Node | None) -> Value:
-        """The value of an expression that is given this name."""
         while node and _is_transparent(node):
             node = (child(node, "arguments") or node).named_child(0)
         if node is None:
@@ -110,7 +110,6 @@ class EcmascriptReader(Reader):
         return agreed([self.value(node)])
 
     def declared(self, annotation: Node | None) -> Value:
-        """A value with this annotation."""
         if annotation and annotation.type == "type_annotation":
             annotation = annotation.named_child(0)
         if annotation is None:
@@ -145,10 +144,7 @@ class EcmascriptReader(Reader):
         return [text(node)[1:-1]] if node.type == "string" and _names_a_module(node) else []
 
     def module_named(self, written: str) -> Value:
-        def find(path: str) -> Value:
-            return imported_module(self.project, path, written)
-
-        return self.once(("module", written), lambda: located(self, written, find))
+        return self.once(("module", written), lambda: module_for(self, written))
 
     def declarations(self) -> Iterator[tuple[str, str]]:
         yield from declarations_in(self.path, self.root, self.exports)
@@ -157,6 +153,21 @@ class EcmascriptReader(Reader):
 
     def is_deliberate(self, node: Node) -> bool:
         return is_guarded(self, node, self.is_typed)
+
+    def keys_read(self, node: Node) -> list[KeyRead]:
+        return conventional_reads(self, node)
+
+    def called_name(self, call: Node) -> str:
+        name = super().called_name(call)
+        return "" if name in ("require", "import") else name
+
+    def aliases_in(self, row: str, names: Collection[str]) -> list[str]:
+        return aliases_in(row, names)
+
+    def doubt_about(self, node: Node, missing: Missing, was_there: bool) -> str | None:
+        if missing.may_be_global and not missing.doubt:
+            return doubt_about_global(self, missing.name, was_there)
+        return super().doubt_about(node, missing, was_there)
 
     def _module(self) -> Members:
         return self.exports.module()

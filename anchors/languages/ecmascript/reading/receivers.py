@@ -3,21 +3,17 @@
 import re
 from collections import defaultdict
 from functools import cache
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from anchors.languages.ecmascript.reading.evaluator import Evaluator
 from anchors.languages.ecmascript.reading.scopes import FUNCTIONS
 from anchors.languages.ecmascript.reading.shapes import ON_EVERY_OBJECT, own_attributes
-from anchors.languages.shared.reader import ancestors, child, is_field
 from anchors.languages.shared.values import UNKNOWN, Class, Members, Value, agreed
-from anchors.languages.syntax import field, parts
-
-if TYPE_CHECKING:
-    from anchors.languages.ecmascript.reading.reader import EcmascriptReader
+from anchors.languages.syntax import ancestors, child, field, is_field, parts
 
 
-def receiver(reader: "EcmascriptReader", node: Node) -> Value:
+def receiver(reader: Evaluator, node: Node) -> Value:
     for holder in ancestors(node):
         outer = holder.parent
         if holder.type == "class_body" and outer:
@@ -31,7 +27,7 @@ def receiver(reader: "EcmascriptReader", node: Node) -> Value:
     return UNKNOWN
 
 
-def _in_class(reader: "EcmascriptReader", node: Node, owner: Node) -> Value:
+def _in_class(reader: Evaluator, node: Node, owner: Node) -> Value:
     is_declared = owner.type != "class" and field(owner, "name")
     own = (
         reader.look_up(owner, field(owner, "name"), as_type=True)
@@ -45,7 +41,7 @@ def _in_class(reader: "EcmascriptReader", node: Node, owner: Node) -> Value:
     return own.bases[0] if is_field(node, "function") else own.bases[0].result()
 
 
-def _outside_class(reader: "EcmascriptReader", outer: Node) -> Value:
+def _outside_class(reader: Evaluator, outer: Node) -> Value:
     """In `Cart.prototype.add = function () {}`, or in a method of an object literal."""
     if outer.type == "assignment_expression":
         holder = field(child(outer, "left"), "object")
@@ -60,7 +56,7 @@ def _outside_class(reader: "EcmascriptReader", outer: Node) -> Value:
     )
 
 
-def _assigned_to(reader: "EcmascriptReader", holder: str) -> Value:
+def _assigned_to(reader: Evaluator, holder: str) -> Value:
     assigned = defaultdict(list)
     for statement in parts(reader.root):
         value = statement.named_child(0) if statement.type == "expression_statement" else None

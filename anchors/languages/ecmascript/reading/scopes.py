@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from anchors.languages.shared.reader import ancestors, child, descendants
-from anchors.languages.syntax import field, parts, text
+from anchors.languages.syntax import ancestors, child, descendants, field, parts, text
 
 FUNCTIONS = frozenset(
     {"function_declaration", "generator_function_declaration", "function_signature"}

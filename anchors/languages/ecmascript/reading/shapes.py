@@ -4,19 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tree_sitter import Node
 
+from anchors.languages.ecmascript.reading.evaluator import Evaluator
 from anchors.languages.ecmascript.reading.functions import function_of
+from anchors.languages.ecmascript.reading.library_bases import library_base
 from anchors.languages.ecmascript.reading.scopes import CLASSES, FUNCTIONS, parameters_of
-from anchors.languages.shared.reader import child
 from anchors.languages.shared.values import UNKNOWN, Class, Members, Value, agreed
-from anchors.languages.syntax import field, parts, text
-from anchors.verify.library_bases import ecmascript_base
-
-if TYPE_CHECKING:
-    from anchors.languages.ecmascript.reading.reader import EcmascriptReader
+from anchors.languages.syntax import child, field, parts, text
 
 ON_EVERY_OBJECT = frozenset(
     {"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toString"}
@@ -38,7 +35,7 @@ def own_attributes(source: str) -> set[str]:
     return set(_ASSIGNED.findall(source))
 
 
-def class_of(reader: "EcmascriptReader", name: str, declarations: Sequence[Node]) -> Value:
+def class_of(reader: Evaluator, name: str, declarations: Sequence[Node]) -> Value:
     """A class or an interface, with the interfaces that are merged into it."""
     bodies = [child(each, "body") or each for each in declarations]
     members = _by_key(member for body in bodies for member in parts(body))
@@ -68,7 +65,7 @@ def class_of(reader: "EcmascriptReader", name: str, declarations: Sequence[Node]
     )
 
 
-def object_of(reader: "EcmascriptReader", name: str, literal: Node) -> Value:
+def object_of(reader: Evaluator, name: str, literal: Node) -> Value:
     """An object literal, or the body of an enum. An empty object is there to be filled."""
     members = _by_key(parts(literal))
     return Members(
@@ -110,7 +107,7 @@ def _is_open(bodies: Sequence[Node]) -> bool:
 
 
 def _member(
-    reader: "EcmascriptReader", key: str, forms: list[Node], is_assigned: bool, label: str = ""
+    reader: Evaluator, key: str, forms: list[Node], is_assigned: bool, label: str = ""
 ) -> Value:
     if forms and all(form.type in FUNCTIONS for form in forms):
         is_accessor = any(part.type in ("get", "set") for form in forms for part in form.children)
@@ -131,7 +128,7 @@ def _member(
     return reader.named(label or key, child(form, "value"))
 
 
-def _bases(reader: "EcmascriptReader", declaration: Node) -> Iterator[Value]:
+def _bases(reader: Evaluator, declaration: Node) -> Iterator[Value]:
     for heritage in parts(declaration):
         if heritage.type == "extends_type_clause":
             named = map(reader.type_named, parts(heritage))
@@ -140,4 +137,4 @@ def _bases(reader: "EcmascriptReader", declaration: Node) -> Iterator[Value]:
             if clause.type != "implements_clause":
                 written = child(clause, "value") or clause
                 base = agreed([reader.value(written)]).whole()
-                yield base if isinstance(base, Class) else ecmascript_base(text(written), base)
+                yield base if isinstance(base, Class) else library_base(text(written), base)

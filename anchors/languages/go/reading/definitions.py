@@ -6,12 +6,11 @@ from functools import cache
 
 from tree_sitter import Node
 
-from anchors.languages.go.reading.packages import Declared, Package
-from anchors.languages.shared.reader import child, one_line
+from anchors.languages.go.reading.evaluator import Declared, Package
+from anchors.languages.go.reading.library_bases import library_base
 from anchors.languages.shared.signatures import NUMBER, TEXT, TRUTH, Parameter, Signature
 from anchors.languages.shared.values import UNKNOWN, Class, Function, Value
-from anchors.languages.syntax import field, line, parts, text
-from anchors.verify.library_bases import go_base
+from anchors.languages.syntax import child, field, line, one_line, parts, text
 
 _TAKES = {"string": TEXT, "bool": TRUTH} | dict.fromkeys(
     ("int", "int32", "int64", "uint", "uint32", "uint64", "float64"), NUMBER
@@ -124,7 +123,7 @@ def _type_of(package: Package, name: str, declared: Declared) -> Value:
         reader.path,
         own,
         cache(get),
-        parents=lambda: [go_base(text(each), reader.type_named(each)) for each in embedded],
+        parents=lambda: [library_base(text(each), reader.type_named(each)) for each in embedded],
         is_open=package.is_open or not is_closed,
         is_extensible=False,
         built_in=package.built_in,

@@ -1,26 +1,18 @@
 """What a Go package declares, across its files."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
 
-from tree_sitter import Node
-
-from anchors.languages.shared.reader import child, descendants
+from anchors.languages.go.names import go_directives, package_clause
+from anchors.languages.go.reading.declarations import top_level
+from anchors.languages.go.reading.definitions import value_of
+from anchors.languages.go.reading.evaluator import Declared, Evaluator, Package
+from anchors.languages.go.resolver import GoResolver
+from anchors.languages.shared.reader import Project
 from anchors.languages.shared.targets import EXTERNAL
-from anchors.languages.shared.values import UNKNOWN, Members, Missing, Outside, Value
-from anchors.languages.syntax import field, parts, text
-from anchors.manifests import go_directives
+from anchors.languages.shared.values import UNKNOWN, Missing, Outside, Value
 from anchors.paths import folder_of, joined
 
-if TYPE_CHECKING:
-    from anchors.languages.go.reading.reader import GoReader
-    from anchors.verify.project import Project
-
-_CLAUSE = re.compile(rb"^(?:\xef\xbb\xbf)?package[ \t]+(\w+)", re.MULTILINE)
-_GROUPS = frozenset({"type_declaration", "const_declaration", "var_declaration", "var_spec_list"})
 _GENERATED_NAMES = (
     "x.pb.go",
     "x_gen.go",
@@ -35,60 +27,28 @@ _GENERATED_NAMES = (
 )
 
 
-class Declared(NamedTuple):
-    reader: "GoReader"
-    node: Node
-
-
-class Package(Members):
-    """Methods go by `Type.method`."""
-
-    declared: dict[str, list[Declared]]
-
-
-def package_clause(source: bytes | None) -> str:
-    match = _CLAUSE.search(source or b"")
-    return match[1].decode() if match else ""
-
-
-def top_level(root: Node) -> Iterator[tuple[str, Node]]:
-    for node in parts(root):
-        if node.type in _GROUPS:
-            yield from top_level(node)
-        elif node.type == "method_declaration":
-            yield f"{receiver_type(node)}.{field(node, 'name')}", node
-        else:
-            names = node.children_by_field_name("name")
-            yield from ((text(name), node) for name in names if name.is_named)
-
-
-def receiver_type(method: Node) -> str:
-    names = descendants(child(method, "receiver") or method)
-    return text(next((node for node in names if node.type == "type_identifier"), None))
-
-
-def imported_package(project: "Project", path: str, written: str) -> Value:
-    found = project.resolver.module(path, written)
+def imported_package(project: Project, path: str, written: str) -> Value:
+    found = project.module(path, written)
     if found == EXTERNAL:
         return Outside(written)
     if found is None:
         return _missing(project, written)
     folder = folder_of(found.path)
     return package_in(
-        project, folder, project.resolver.go.name_of(found), with_tests=folder == folder_of(path)
+        project,
+        folder,
+        GoResolver(project.workspace).name_of(found),
+        with_tests=folder == folder_of(path),
     )
 
 
-def package_in(project: "Project", folder: str, name: str, with_tests: bool) -> Package:
+def package_in(project: Project, folder: str, name: str, with_tests: bool) -> Package:
     return project.once(
         (folder, name, with_tests), lambda: _read(project, folder, name, with_tests)
     )
 
 
-def _read(project: "Project", folder: str, name: str, with_tests: bool) -> Package:
-    from anchors.languages.go.reading.definitions import value_of
-    from anchors.languages.go.reading.reader import GoReader
-
+def _read(project: Project, folder: str, name: str, with_tests: bool) -> Package:
     files = project.files
     paths = [
         path
@@ -102,7 +62,7 @@ def _read(project: "Project", folder: str, name: str, with_tests: bool) -> Packa
         source = files.read(path)
         reader = project.reader(path) if package_clause(source) == name else None
         is_open |= source is None
-        if isinstance(reader, GoReader):
+        if isinstance(reader, Evaluator):
             readers.append(reader)
             for symbol, node in top_level(reader.root):
                 declared[symbol].append(Declared(reader, node))
@@ -120,7 +80,7 @@ def _read(project: "Project", folder: str, name: str, with_tests: bool) -> Packa
     return package
 
 
-def _missing(project: "Project", written: str) -> Value:
+def _missing(project: Project, written: str) -> Value:
     files = project.files
     manifests = [path for path in files.paths if path.rpartition("/")[2] == "go.mod"]
     directives = [(path, *row) for path in manifests for row in go_directives(files.read(path))]

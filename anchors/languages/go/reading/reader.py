@@ -6,21 +6,19 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from anchors.languages.go.names import package_clause
+from anchors.languages.go.reading.declarations import top_level
 from anchors.languages.go.reading.definitions import GoType, function_of
-from anchors.languages.go.reading.packages import (
-    Declared,
-    Package,
-    imported_package,
-    package_clause,
-    package_in,
-    top_level,
-)
+from anchors.languages.go.reading.evaluator import Declared, Evaluator, Package
+from anchors.languages.go.reading.handlers import HANDLERS
+from anchors.languages.go.reading.packages import imported_package, package_in
 from anchors.languages.go.reading.scopes import Local, read_scope
 from anchors.languages.shared.fragments import defined_elsewhere, is_placed
-from anchors.languages.shared.reader import Reader, ancestors, child, descendants, is_field
+from anchors.languages.shared.key_conventions import conventional_reads
+from anchors.languages.shared.keys import KeyRead
 from anchors.languages.shared.signatures import NUMBER, TEXT, TRUTH, Arguments
 from anchors.languages.shared.values import UNKNOWN, Function, Members, Missing, Value, agreed
-from anchors.languages.syntax import field, parts, text
+from anchors.languages.syntax import ancestors, child, descendants, field, is_field, parts, text
 from anchors.paths import folder_of
 
 _BUILT_IN = re.compile(
@@ -39,11 +37,15 @@ _VERSION = re.compile(r"[/.]v\d+$")
 _WRAPPED_TYPES = ("pointer_type", "generic_type", "parenthesized_type", "type_elem")
 
 
-class GoReader(Reader):
+class GoReader(Evaluator):
     names = frozenset(
         {"identifier", "type_identifier", "selector_expression", "qualified_type", "import_spec"}
     )
     calls = frozenset({"call_expression"})
+    key_reads = frozenset({"call_expression", "index_expression"})
+    variable_read = r'os\.(?:Getenv|LookupEnv)\(\s*"'
+    variable_words = ("Getenv", "LookupEnv")
+    handlers = HANDLERS
 
     def type_named(self, node: Node | None) -> Value:
         while node and node.type in _WRAPPED_TYPES:
@@ -96,6 +98,9 @@ class GoReader(Reader):
                     labels = member.children_by_field_name("name")
                     yield from ((text(label), name + _shape(member)) for label in labels)
         yield from ((name, "imported") for name in self._imports)
+
+    def keys_read(self, node: Node) -> list[KeyRead]:
+        return conventional_reads(self, node)
 
     def _module(self) -> Members:
         name = package_clause(self.root.text)
@@ -181,7 +186,7 @@ class GoReader(Reader):
         if _BUILT_IN.fullmatch(name) or "." in self._imports or self.root.has_error:
             return UNKNOWN
         if self.is_fragment:
-            return defined_elsewhere(self, node, name)
+            return defined_elsewhere(self, name) if is_field(node, "function") else UNKNOWN
         if is_field(node, "operand") and self._has_unnamed_imports:
             return UNKNOWN
         return Missing(

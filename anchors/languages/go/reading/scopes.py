@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from anchors.languages.go.reading.packages import top_level
-from anchors.languages.shared.reader import child, descendants
-from anchors.languages.syntax import parts, text
+from anchors.languages.go.reading.declarations import top_level
+from anchors.languages.syntax import child, descendants, parts, text
 
 _WITH_LEFT = frozenset({"short_var_declaration", "range_clause", "receive_statement"})
 _GROUPS = frozenset({"type_declaration", "const_declaration", "var_declaration"})

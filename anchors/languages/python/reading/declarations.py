@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from tree_sitter import Node
 
 from anchors.languages.python.reading.scopes import DEFINITIONS, Scope, decorators
-from anchors.languages.shared.reader import child
-from anchors.languages.syntax import field, text
+from anchors.languages.syntax import child, field, text
 
 
 def declarations_in(owner: Node, scope_of: Callable[[Node], Scope]) -> Iterator[tuple[str, str]]:

@@ -4,19 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
+from anchors.languages.python.reading.evaluator import Evaluator
+from anchors.languages.python.reading.library_bases import library_base
 from anchors.languages.python.reading.scopes import decorators, parameter_name
-from anchors.languages.shared.reader import child, descendants, one_line
 from anchors.languages.shared.signatures import NUMBER, TEXT, Parameter, Signature
 from anchors.languages.shared.values import UNKNOWN, Class, Function, Promised, Value, agreed
-from anchors.languages.syntax import field, line, parts, text
-from anchors.verify.library_bases import python_base
-
-if TYPE_CHECKING:
-    from anchors.languages.python.reading.reader import PythonReader
+from anchors.languages.syntax import child, descendants, field, line, one_line, parts, text
 
 # Any other decorator may change how a function is called, or what a class has.
 _PLAIN = frozenset(
@@ -41,7 +37,7 @@ _DUNDER = re.compile(r"__\w+__|_\w+__\w+|mro|register")
 _TAKES = {"str": TEXT, "int": NUMBER, "float": NUMBER}
 
 
-def function_of(reader: "PythonReader", definitions: Sequence[Node]) -> Value:
+def function_of(reader: Evaluator, definitions: Sequence[Node]) -> Value:
     last = definitions[-1]
     marks = {mark for definition in definitions for mark in decorators(definition)}
     if marks & _PROPERTIES:
@@ -75,7 +71,7 @@ def owner_of(function: Node) -> Node | None:
     return holder if holder and holder.type == "class_definition" else None
 
 
-def class_of(reader: "PythonReader", node: Node) -> Value:
+def class_of(reader: Evaluator, node: Node) -> Value:
     is_decorated = not set(decorators(node)) <= _PLAIN
     declared = reader.scope(node).bindings
     assigned = cache(lambda: _assigned_attributes(node))
@@ -119,11 +115,11 @@ def class_of(reader: "PythonReader", node: Node) -> Value:
     )
 
 
-def _base(reader: "PythonReader", base: Node) -> Value:
+def _base(reader: Evaluator, base: Node) -> Value:
     named = child(base, "value") if base.type == "subscript" else base
     value = agreed([reader.value(named)])
     is_rebound = value is UNKNOWN and text(named) in reader.module.own
-    return value if is_rebound else python_base(text(named), value)
+    return value if is_rebound else library_base(text(named), value)
 
 
 def _assigned_attributes(node: Node) -> dict[str, list[Node]]:

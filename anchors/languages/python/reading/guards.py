@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from anchors.languages.shared.reader import Reader, ancestors, child, contains
-from anchors.languages.syntax import field, parts, text
+from anchors.languages.shared.reader import Reader
+from anchors.languages.syntax import ancestors, child, contains, field, parts, text
 
 _EXPECTED = re.compile(r"(?:Import|ModuleNotFound|Attribute|Name|Type)Error")
 _SILENCED = re.compile(r"#.*(?:(?:type|pyright|ty): *ignore|F82|noqa(?!:)|pylint: *disable)")

@@ -2,7 +2,7 @@
 
 import builtins
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from tree_sitter import Node
@@ -10,7 +10,10 @@ from tree_sitter import Node
 from anchors.languages.python.reading import modules
 from anchors.languages.python.reading.declarations import declarations_in
 from anchors.languages.python.reading.definitions import class_of, function_of, owner_of
+from anchors.languages.python.reading.doubts import DYNAMICS
+from anchors.languages.python.reading.evaluator import Evaluator
 from anchors.languages.python.reading.guards import is_guarded
+from anchors.languages.python.reading.handlers import HANDLERS
 from anchors.languages.python.reading.scopes import (
     IMPORTS,
     Scope,
@@ -18,8 +21,9 @@ from anchors.languages.python.reading.scopes import (
     enclosing_scopes,
     read_scope,
 )
-from anchors.languages.shared.fragments import defined_elsewhere, located
-from anchors.languages.shared.reader import Reader, ancestors, child, is_field
+from anchors.languages.shared.fragments import defined_elsewhere, is_placed, located
+from anchors.languages.shared.key_conventions import conventional_reads
+from anchors.languages.shared.keys import KeyRead
 from anchors.languages.shared.signatures import NUMBER, TEXT, Arguments
 from anchors.languages.shared.values import (
     UNKNOWN,
@@ -32,7 +36,7 @@ from anchors.languages.shared.values import (
     Value,
     agreed,
 )
-from anchors.languages.syntax import field, parts, text
+from anchors.languages.syntax import ancestors, child, field, is_field, parts, text
 
 _BUILT_IN = frozenset(dir(builtins)) | {
     *("WindowsError", "PythonFinalizationError", "reveal_type", "get_ipython", "display", "_"),
@@ -43,12 +47,18 @@ _DYNAMIC_MODULE = re.compile(
 )
 _GLOBAL = re.compile(r"^[ \t]+global[ \t]+([\w, ]+)", re.MULTILINE)
 _OPTIONAL = re.compile(r"(?:\w+\.)?(?:Optional|Final|ClassVar|Annotated)")
+_EXPECTS_ABSENCE = re.compile(r"[rR]aises\((?:Import|ModuleNotFound)Error")
 _LITERALS = {"integer": NUMBER, "float": NUMBER, "string": TEXT}
 
 
-class PythonReader(Reader):
+class PythonReader(Evaluator):
     names = frozenset({"identifier", "attribute", "dotted_name", "relative_import"})
     calls = frozenset({"call"})
+    key_reads = frozenset({"call", "subscript"})
+    variable_read = r"""(?:(?:os\.)?environ(?:\[|\.get\(\s*)|os\.getenv\(\s*)["']"""
+    variable_words = ("environ", "getenv")
+    handlers = HANDLERS
+    dynamics = DYNAMICS
 
     def _module(self) -> Members:
         scope = self.scope(self.root)
@@ -68,14 +78,12 @@ class PythonReader(Reader):
         return self.once(owner.id, lambda: self._read_scope(owner))
 
     def bound(self, statements: Sequence[Node]) -> Value:
-        """The value of a name that these statements bind."""
         if statements and all(each.type == "function_definition" for each in statements):
             key = ("function", statements[0].id)
             return self.once(key, lambda: function_of(self, statements))
         return agreed([self._bound_by(statement) for statement in statements])
 
     def declared(self, annotation: Node | None) -> Value:
-        """A value with this annotation."""
         while annotation and annotation.type == "type":
             annotation = annotation.named_child(0)
         if annotation is None:
@@ -113,6 +121,15 @@ class PythonReader(Reader):
 
     def is_deliberate(self, node: Node) -> bool:
         return is_guarded(self, node)
+
+    def expects_absence(self, line: int) -> bool:
+        return bool(_EXPECTS_ABSENCE.search(self.rows[max(line - 2, 0)]))
+
+    def keys_read(self, node: Node) -> list[KeyRead]:
+        return conventional_reads(self, node)
+
+    def aliases_in(self, row: str, names: Collection[str]) -> list[str]:
+        return [alias for name, alias in re.findall(r"(\w+) as (\w+)", row) if name in names]
 
     def _read_scope(self, owner: Node) -> Scope:
         scope = read_scope(owner)
@@ -184,7 +201,7 @@ class PythonReader(Reader):
         if found := stars.find(name):
             return found
         if self.is_fragment:
-            return defined_elsewhere(self, node, name)
+            return defined_elsewhere(self, name) if is_field(node, "function") else UNKNOWN
         if self._is_dynamic or self.root.has_error:
             return UNKNOWN
         return Missing(
@@ -251,7 +268,12 @@ class PythonReader(Reader):
         def find(path: str) -> Value:
             return modules.imported_module(self.project, path, written)
 
-        found = self.once(written, lambda: located(self, written, find))
+        def anywhere() -> Value:
+            climbs = len(written) - len(written.lstrip(".")) - 1
+            return located(self, written, find, written.rpartition(".")[2], climbs)
+
+        is_settled = is_placed(self) or not written.startswith(".")
+        found = self.once(written, lambda: find(self.path) if is_settled else anywhere())
         is_own = isinstance(found, Members) and found.path == self.path and written[0] != "."
         return Outside(written) if is_own and not modules.is_package(self.path) else found
 

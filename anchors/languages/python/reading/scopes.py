@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from anchors.languages.shared.reader import ancestors, child, contains, descendants
-from anchors.languages.syntax import field, parts, text
+from anchors.languages.syntax import ancestors, child, contains, descendants, field, parts, text
 
 DEFINITIONS = frozenset({"function_definition", "class_definition"})
 SCOPES = DEFINITIONS | {"lambda", "module"}

@@ -6,14 +6,12 @@ update re-resolves a few files instead of all. A probe is a checksum: a collisio
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache, wraps
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 from zlib import crc32
 
-from anchors.index.index import Index
 from anchors.languages.facts import STAR, FileFacts
-from anchors.languages.parse import CODE_LANGUAGES, language_of
 from anchors.paths import folder_of
 
 # An imported module, and the name taken from it.
@@ -31,7 +29,7 @@ class Surface(NamedTuple):
     types: dict[str, str]
     # The modules whose every name is taken.
     stars: list[str]
-    # Go's imports that go by the name in their package clause.
+    # The imports that are given no name here.
     unnamed: list[str]
     package: str
 
@@ -47,7 +45,7 @@ def surface_of(facts: FileFacts) -> Surface:
         elif item.alias and not item.scope:
             names = surface.forwarded if item.forwarded else surface.imported
             names.setdefault(item.alias, (item.module, item.name))
-        elif facts.package:
+        elif not item.alias and not item.scope:
             surface.unnamed.append(item.module)
     for base in facts.extends:
         surface.bases.setdefault(base.scope, []).append(base.name)
@@ -60,18 +58,19 @@ def _probe(question: str) -> int:
 
 
 def _name_probe(path: str, name: str) -> int:
-    # By folder, since the files of a Go package share their names.
+    # By folder, since the files of a package share their names.
     return crc32(name.encode(), _probe(path.rpartition("/")[0]))
 
 
 def changed_probes(path: str, before: FileFacts | None, after: FileFacts | None) -> set[int]:
-    """The probes whose answers an edit may have changed. None is a missing or unknown version."""
+    """The probes whose answers an edit may have changed. None is no code, or no known version."""
     whole_file = {
         _probe(path),
         _probe(f"{folder_of(path)}/"),
         _probe(f"/{posixpath.basename(path)}"),
+        _probe(f"//{posixpath.basename(folder_of(path))}"),
     }
-    if before is None or after is None or language_of(path) not in CODE_LANGUAGES:
+    if before is None or after is None:
         return whole_file
     old, new = surface_of(before), surface_of(after)
     probes = set() if bool(old.exports) == bool(new.exports) else set(whole_file)
@@ -87,11 +86,17 @@ def changed_probes(path: str, before: FileFacts | None, after: FileFacts | None)
 
 
 class Workspace:
-    def __init__(self, index: Index) -> None:
+    def __init__(
+        self,
+        paths: Collection[str],
+        read: Callable[[str], bytes | None],
+        facts: Callable[[str], FileFacts],
+    ) -> None:
         self.probes: set[int] = set()
         self.answers: dict[tuple[object, ...], tuple[Any, tuple[int, ...]]] = {}
-        self._index = index
-        self._files = index.files
+        self._files = paths
+        self._read = read
+        self._facts = facts
         self._surfaces: dict[str, Surface] = {}
 
     def exists(self, path: str) -> bool:
@@ -100,11 +105,16 @@ class Workspace:
 
     def read(self, path: str) -> bytes | None:
         """For manifests; the content of code is only to be had through `surface`."""
-        return self._index.read(path) if self.exists(path) else None
+        return self._read(path) if self.exists(path) else None
 
     def files_named(self, name: str) -> list[str]:
         self.probes.add(_probe(f"/{name}"))
-        return [path for path in self._files if path == name or path.endswith(f"/{name}")]
+        return self._by_name.get(name, [])
+
+    def folders_named(self, name: str) -> list[str]:
+        """Those that hold a file themselves."""
+        self.probes.add(_probe(f"//{name}"))
+        return self._folders_by_name.get(name, [])
 
     def files_in(self, folder: str) -> list[str]:
         self.probes.add(_probe(f"{folder}/"))
@@ -116,15 +126,34 @@ class Workspace:
         for name in names:
             self.probes.add(_name_probe(path, name))
         if path not in self._surfaces:
-            self._surfaces[path] = surface_of(self._index.facts(path))
+            self._surfaces[path] = surface_of(self._facts(path))
         return self._surfaces[path]
+
+    def package(self, path: str) -> str:
+        return self.surface(path).package
+
+    def keys_in(self, path: str) -> list[str]:
+        """Of a config file."""
+        return [key.name for key in self._facts(path).config_keys] if self.exists(path) else []
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
-        folders = defaultdict(list)
-        for path in self._files:
-            folders[folder_of(path)].append(path)
-        return folders
+        return _grouped(self._files, folder_of)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return _grouped(self._files, posixpath.basename)
+
+    @cached_property
+    def _folders_by_name(self) -> dict[str, list[str]]:
+        return _grouped(self._folders, posixpath.basename)
+
+
+def _grouped(paths: Collection[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[key(path)].append(path)
+    return groups
 
 
 class _Prober(Protocol):
@@ -140,7 +169,7 @@ def remembered(method: _Method) -> _Method:
     @wraps(method)
     def recall(self: _Prober, *arguments: object) -> Any:
         workspace = self.workspace
-        key = (method, *arguments)
+        key = (method, type(self), *arguments)
         known = workspace.answers.get(key)
         if known is None:
             outer, workspace.probes = workspace.probes, set()

@@ -2,8 +2,10 @@
 
 import sys
 
-from anchors.graph.workspace import Workspace, remembered
+from anchors.languages.facts import STAR
+from anchors.languages.shared.resolver import Resolver, Search
 from anchors.languages.shared.targets import EXTERNAL, Target
+from anchors.languages.shared.workspace import remembered
 from anchors.manifests import dig, items, strings, toml_manifest
 from anchors.paths import folder_of, folders_above, joined
 
@@ -12,10 +14,7 @@ _PACKAGE_FILES = ("__init__.py", "__init__.pyi")
 _MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
 
-class PythonModules:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-
+class PythonResolver(Resolver):
     @remembered
     def find(self, folder: str, module: str) -> Target | None:
         """The module that a file in the folder means."""
@@ -37,6 +36,16 @@ class PythonModules:
         if package.is_folder or package.path.rpartition("/")[2] in _PACKAGE_FILES:
             return self._at(joined(folder_of(package.path), name))
         return None
+
+    def module_member(self, module: Target, name: str, search: Search) -> Target | None:
+        found = None if module.is_folder else self.find_global(module.path, name, search.deeper())
+        return found or self.submodule(module, name)
+
+    def star_gives(self, module: Target, name: str) -> bool:
+        if module.is_folder:
+            return True
+        listed = self.workspace.surface(module.path, name, STAR).exports
+        return name in listed or (not name.startswith("_") and (not listed or STAR in listed))
 
     def _at(self, stem: str) -> Target | None:
         for ending in _MODULE_ENDINGS:
