@@ -1,6 +1,6 @@
 """The one module that knows every door. Each is imported only if it is going to be used."""
 
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from bot.services.chat.door import Check, Poster
 from bot.services.workspace import Workspace
-from intents.errors import AnchorsError
+from intents.errors import AnchorsError, StoreError
 
 if TYPE_CHECKING:
     from bot.services.chat.replay import ChatExport
@@ -29,6 +29,13 @@ def chat_checks(workspace: Workspace) -> list[Check]:
             checks += door.check(workspace)
         except AnchorsError as error:
             checks.append(Check(platform, ok=False, detail=str(error)))
+    has_covers = any(each.covers for each in workspace.settings.digest.destinations)
+    if has_covers and all(check.ok for check in checks) and workspace.has_database:
+        from bot.services.digest.schedule import check_covers
+
+        # The store's own check names a fault of the store.
+        with suppress(StoreError):
+            checks += check_covers(workspace, posters(workspace))
     return checks
 
 

@@ -85,6 +85,8 @@ class Jobs:
     def _erase_outlived(self) -> None:
         retention = timedelta(days=self._workspace.settings.retention_days)
         erase_outlived(self._workspace.store.database, self._workspace.clock(), retention)
+        # Of deleted messages too.
+        self._workspace.erase_copies(self._workspace.store)
 
     def _report(self, subject: str, problem: str | None) -> None:
         """Once when a problem begins and once when it ends, not at every turn."""

@@ -1,9 +1,12 @@
 """The settings, repositories, store and clock that the use cases work with."""
 
+from contextlib import suppress
+from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from bot.config_file import open_config
 from bot.secrets import read_secret
 from bot.services.code.briefing import is_remote
 from bot.services.repositories import (
@@ -14,7 +17,7 @@ from bot.services.repositories import (
     locate,
 )
 from bot.settings import RepositorySettings, Settings, load_settings
-from intents.errors import SettingsError, StoreError
+from intents.errors import AnchorsError, SettingsError, StoreError
 from intents.model import Clock, utc_now
 
 if TYPE_CHECKING:
@@ -100,12 +103,43 @@ class Workspace:
                 "the daemon's API only serves packs and `anchors intents`; "
                 "run this command where the daemon runs"
             )
-        return Store(
+        store = Store(
             self.store_url,
             owns_schema=self._owns_schema,
             links=self.settings.links,
             hash_secret=read_secret("ANCHORS_HASH_KEY"),
         )
+        # There may be no daemon to do it. A reader without the right to write carries on.
+        with suppress(AnchorsError):
+            self._erase_outlived(store)
+        return store
+
+    def erase_copies(self, store: "Store") -> None:
+        """Of erased intents, in the agents' files of this and every watched checkout."""
+        from bot.services.hooks.agent_copies import erase_agent_copies
+        from bot.services.hooks.agent_memory import NEWSWORTHY
+        from intents.store.queries import Scope
+
+        def stored_tags() -> set[str]:
+            return {i.tag for i in store.queries.every(Scope(sources=NEWSWORTHY), self.clock())}
+
+        paths = (each.path for each in self.settings.repositories if each.path)
+        checkouts = (self.directory, *(self._base / path.expanduser() for path in paths))
+        for data_directory in set(filter(None, map(local_data_directory, checkouts))):
+            erase_agent_copies(data_directory, stored_tags)
+
+    def _erase_outlived(self, store: "Store") -> None:
+        from intents.store.retention import LONGEST_RETENTION, erase_outlived, holds_outlived
+
+        retention = timedelta(days=self.settings.retention_days)
+        # The team may have chosen longer than the default, in settings that are not in force here.
+        if "retention_days" not in self.settings.model_fields_set and (
+            not store.database.file or "retention_days" in open_config(self.config).ignored
+        ):
+            retention = LONGEST_RETENTION
+        if holds_outlived(store.database, self.clock(), retention):
+            erase_outlived(store.database, self.clock(), retention)
+            self.erase_copies(store)
 
     def existing_store(self) -> "Store":
         """For readers: creates a store only where a daemon would look for one."""

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import func, or_
+from sqlalchemy import ColumnElement, Table, exists, func, or_, select
 
 from intents.model import CHAT_LIFETIME, Source, State
 from intents.store.database import Database
@@ -15,6 +15,23 @@ REVISION_RETENTION = timedelta(days=7)
 
 def erase_outlived(database: Database, now: datetime, retention: timedelta) -> int:
     """Return how many intents were erased."""
+    with database.writing() as connection:
+        erased = {
+            table: connection.execute(table.delete().where(condition)).rowcount
+            for table, condition in _outlived(now, retention).items()
+        }
+    database.scrub()
+    return erased[intents]
+
+
+def holds_outlived(database: Database, now: datetime, retention: timedelta) -> bool:
+    """Asked first by commands, most of which should not queue for the write lock."""
+    found = (exists().where(condition) for condition in _outlived(now, retention).values())
+    with database.reading() as connection:
+        return bool(connection.scalar(select(or_(*found))))
+
+
+def _outlived(now: datetime, retention: timedelta) -> dict[Table, ColumnElement[bool]]:
     left_packs = func.coalesce(intents.c.ended_at, intents.c.expires_at)
     awaits_digest = intents.c.listed_at.is_(None) & or_(
         intents.c.state.in_((State.PENDING, State.UNNAMED)), intents.c.merged_silent.is_not(None)
@@ -26,15 +43,11 @@ def erase_outlived(database: Database, now: datetime, retention: timedelta) -> i
         from_chat & (left_packs <= now - retention) & ~awaits_digest,
         left_packs <= now - LONGEST_RETENTION,
     )
-    with database.writing() as connection:
-        erased = connection.execute(intents.delete().where(outlived)).rowcount
-        for time, age in (
-            (revisions.c.revised_at, REVISION_RETENTION),
-            (pauses.c.ends_at, REVISION_RETENTION),
-            (speaker_links.c.ends_at, timedelta(0)),
-            (gaps.c.ends_at, LONGEST_RETENTION),
-            (digests.c.started_at, LONGEST_RETENTION),
-        ):
-            connection.execute(time.table.delete().where(time <= now - age))
-    database.scrub()
-    return erased
+    ages = (
+        (revisions.c.revised_at, REVISION_RETENTION),
+        (pauses.c.ends_at, REVISION_RETENTION),
+        (speaker_links.c.ends_at, timedelta(0)),
+        (gaps.c.ends_at, LONGEST_RETENTION),
+        (digests.c.started_at, LONGEST_RETENTION),
+    )
+    return {intents: outlived} | {time.table: time <= now - age for time, age in ages}

@@ -169,6 +169,10 @@ class WebApi:
     def _conversations_info(self, arguments):
         return {"channel": self._channel(arguments, "read", joined=False)}
 
+    def _conversations_members(self, arguments):
+        channel = self._channel(arguments, "read", joined=False)
+        return self._page("members", sorted(self.members[channel["id"]]), arguments)
+
     def _conversations_history(self, arguments):
         listed = [
             message

@@ -24,6 +24,9 @@ class RobotPoster:
     def discover_channels(self) -> None:
         Groups(self._workspace, Listening(self._workspace)).load()
 
+    def limited_readers(self, channel: Channel) -> str:
+        return "DingTalk has no group that everyone can read"
+
     def pages(self, report: Report) -> list[Report]:
         return pages(report, self.language)
 

@@ -10,6 +10,10 @@ from bot.services.workspace import Workspace
 from intents.model import Channel
 
 PATIENCE_SECONDS = 30
+# Slack answers for about 100 people a minute, and asks for up to a minute's pause.
+MAX_CHECKED_MEMBERS = 1_000
+_MEMBER_PATIENCE_SECONDS = 90
+_LIMITED = ("is_restricted", "is_ultra_restricted", "is_stranger")
 
 
 class SlackPoster:
@@ -22,6 +26,25 @@ class SlackPoster:
 
     def discover_channels(self) -> None:
         Directory(self._api, self._workspace).refresh()
+
+    def limited_readers(self, channel: Channel) -> str:
+        """Asked each time, since a guest can be added at any moment."""
+        patience = _MEMBER_PATIENCE_SECONDS
+        try:
+            about = self._api.call("conversations.info", patience=patience, channel=channel.id)
+            if part(about, "channel").get("is_org_shared"):
+                return "it is shared with other workspaces"
+            pages = self._api.pages("conversations.members", patience=patience, channel=channel.id)
+            members = [user for page in pages for user in page.get("members") or ()]
+            if not 0 < len(members) <= MAX_CHECKED_MEMBERS:
+                return f"its {len(members):,} members cannot be checked for guests"
+            for user in members:
+                profile = part(self._api.call("users.info", patience=patience, user=user), "user")
+                if not profile or (any(map(profile.get, _LIMITED)) and not profile.get("deleted")):
+                    return "it has a guest"
+        except SlackError as error:
+            return f"it could not be checked for guests ({error})"
+        return ""
 
     def pages(self, report: Report) -> list[Report]:
         return blocks.split(report)

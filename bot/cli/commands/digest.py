@@ -30,6 +30,9 @@ def command(send: bool, as_json: bool) -> None:
         catalog.refresh()
         digests = [gather(workspace, catalog, audience, now) for audience in audiences(workspace)]
         deliveries = _send(workspace, catalog) if send else []
+    for each in deliveries:
+        if each.withheld:
+            click.echo(f"#{each.channel.name}: {each.withheld}", err=True)
     if as_json:
         print_json(_to_json(digests, deliveries))
     elif send:
@@ -82,7 +85,12 @@ def _to_json(digests: list["Digest"], deliveries: list["Delivery"]) -> dict[str,
         "decisions": len(decisions),
         "recorded": sum(any(intent.ref for intent in decision) for decision in decisions),
         "deliveries": [
-            {"channel": each.channel.name, "outcome": each.outcome, "problem": each.problem}
+            {
+                "channel": each.channel.name,
+                "outcome": each.outcome,
+                "problem": each.problem,
+                "withheld": each.withheld,
+            }
             for each in deliveries
         ],
     }

@@ -27,6 +27,9 @@ class Poster(Protocol):
     def discover_channels(self) -> None:
         """Save the watched channels to the store, for a digest sent while no daemon runs."""
 
+    def limited_readers(self, channel: Channel) -> str:
+        """Why someone there may be unable to read the team's public channels, or nothing."""
+
     def pages(self, report: Report) -> list[Report]:
         """The report, split into parts that each fit one message."""
 

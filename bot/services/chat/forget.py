@@ -2,7 +2,6 @@
 
 import re
 
-from bot.services.hooks.held_briefing import discard_held_briefing
 from bot.services.workspace import Workspace
 from intents.errors import AnchorsError, StoreError
 from intents.model import Channel
@@ -65,8 +64,9 @@ def _find(store: Store, typed: str) -> Channel:
 
 def _scrubbed(workspace: Workspace, erased: int) -> int:
     store = workspace.store
-    discard_held_briefing(workspace.directory)
-    if not store.database.scrub():
+    is_scrubbed = store.database.scrub()
+    workspace.erase_copies(store)
+    if not is_scrubbed:
         raise StoreError(
             f"erased {erased}, but another program is reading {store.database.name}, so copies "
             "remain in its -wal file; a running daemon empties that once the reader has closed"

@@ -37,7 +37,7 @@ def load_briefing(
         return Briefing()
     from bot.services.workspace import Workspace
 
-    with Workspace(config, directory) as workspace:
+    with Workspace(config, directory, clock=lambda: now) as workspace:
         if not workspace.has_store:
             return Briefing()
         store = workspace.existing_store()

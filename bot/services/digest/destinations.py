@@ -1,7 +1,7 @@
 """Who gets a digest, when, and which channels it may name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -25,6 +25,13 @@ class Audience:
     @property
     def zone(self) -> tzinfo:
         return ZoneInfo(self.schedule.timezone) if self.schedule.timezone else get_localzone()
+
+    @property
+    def covers_others(self) -> bool:
+        return self.readable != self.alone().readable
+
+    def alone(self) -> "Audience":
+        return replace(self, readable=_keys([self.channel]))
 
     def is_due(self, now: datetime) -> bool:
         """By the wall clock, so an hour that is skipped or repeated still has one digest a day."""

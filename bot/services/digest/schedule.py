@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from enum import StrEnum
 
 from bot.services.chat.catalog import Catalog
-from bot.services.chat.door import NotDeliveredError, Poster
+from bot.services.chat.door import Check, NotDeliveredError, Poster
 from bot.services.digest.destinations import Audience, audiences
 from bot.services.digest.gathering import digest_report, gather
 from bot.services.workspace import Workspace
@@ -29,6 +29,8 @@ class Delivery:
     channel: Channel
     outcome: Outcome
     problem: str | None = None
+    # Why the channels that it covers were left out.
+    withheld: str | None = None
 
 
 def send_due(workspace: Workspace, catalog: Catalog, posters: Sequence[Poster]) -> list[Delivery]:
@@ -45,8 +47,8 @@ def send_due(workspace: Workspace, catalog: Catalog, posters: Sequence[Poster]) 
             digests.skip(key, today if audience.is_due(now) else today - timedelta(days=1), now)
         elif last < today and audience.is_due(now):
             delivery = _send(workspace, catalog, audience, poster)
-            if delivery.problem:
-                logger.warning("digest for #%s: %s", audience.channel.name, delivery.problem)
+            for warning in filter(None, (delivery.problem, delivery.withheld)):
+                logger.warning("digest for #%s: %s", audience.channel.name, warning)
             deliveries.append(delivery)
             if delivery.outcome is Outcome.NOTHING:
                 digests.skip(key, today, now)
@@ -60,6 +62,21 @@ def send_now(workspace: Workspace, catalog: Catalog, posters: Sequence[Poster]) 
     return [_send(workspace, catalog, *pair) for pair in _reachable(workspace, posters)]
 
 
+def check_covers(workspace: Workspace, posters: Sequence[Poster]) -> list[Check]:
+    """For `doctor`: each destination whose `covers` would be withheld."""
+    return [
+        Check(f"digest for #{audience.channel.name}", ok=False, detail=withheld)
+        for audience, poster in _reachable(workspace, posters)
+        if (withheld := _why_withheld(audience, poster))
+    ]
+
+
+def _why_withheld(audience: Audience, poster: Poster) -> str | None:
+    if audience.covers_others and (cause := poster.limited_readers(audience.channel)):
+        return f"`covers` is withheld, since {cause}; cover those channels in one without guests"
+    return None
+
+
 def _reachable(workspace: Workspace, posters: Sequence[Poster]) -> list[tuple[Audience, Poster]]:
     return [
         (audience, poster)
@@ -70,6 +87,12 @@ def _reachable(workspace: Workspace, posters: Sequence[Poster]) -> list[tuple[Au
 
 
 def _send(workspace: Workspace, catalog: Catalog, audience: Audience, poster: Poster) -> Delivery:
+    withheld = _why_withheld(audience, poster)
+    delivery = _post(workspace, catalog, audience.alone() if withheld else audience, poster)
+    return replace(delivery, withheld=withheld)
+
+
+def _post(workspace: Workspace, catalog: Catalog, audience: Audience, poster: Poster) -> Delivery:
     digests, now, channel = workspace.store.digests, workspace.clock(), audience.channel
     today = now.astimezone(audience.zone).date()
     digest = gather(workspace, catalog, audience, now)

@@ -83,7 +83,7 @@ class Delivery:
             memory.pack_attempts -= 1
             news = tell_news(memory, in_force if is_known else None, {}, self.now)
             return news or (_no_pack(packed) if explain else "")
-        memory.pack_attempts = 0
+        memory.pack_attempts, memory.lost_a_tag = 0, False
         memory.told |= {tag: as_told(in_force[tag]) for tag in packed.shown & in_force.keys()}
         if not packed.index_is_cold:
             self._note_examined(memory, [tag for tag in in_force if tag not in packed.places])

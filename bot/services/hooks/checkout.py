@@ -11,6 +11,9 @@ from typing import NamedTuple
 from intents.errors import AnchorsError
 from intents.git import DEFAULT_TIMEOUT_SECONDS, git_bytes
 
+AGENTS_FOLDER = "agents"
+HELD_BRIEFING = "briefing-1.json"
+
 
 class Checkout(NamedTuple):
     top: Path
@@ -23,7 +26,7 @@ class Checkout(NamedTuple):
 
     def agents_directory(self) -> Path:
         """It holds intents, so it is as private as the store."""
-        folder = self.data_directory / "agents"
+        folder = self.data_directory / AGENTS_FOLDER
         with suppress(OSError):
             folder.mkdir(0o700, parents=True)
         return folder

@@ -5,7 +5,6 @@ Loading the SQL libraries takes several times as long as all the rest of a promp
 
 import hashlib
 import os
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -14,20 +13,20 @@ from anchors.history.cache import read_cache, write_cache
 from bot.config_file import read_config_file
 from bot.secrets import read_secret
 from bot.services.code.briefing import load_briefing
-from bot.services.hooks.checkout import Checkout, find_checkout
+from bot.services.hooks.checkout import HELD_BRIEFING, Checkout
 from bot.services.repositories import SQLITE, STORE_FILE
-from intents.git import GitError
 from intents.store.briefing import Briefing
 from intents.store.briefing_json import briefing_from_json, briefing_to_json
 
-_FILE = "briefing-1.json"
+# Opening the store is also what erases its outlived intents.
+MAX_HELD_SECONDS = 3600
 
 
 def hook_briefing(
     checkout: Checkout, config: Path | None, branch: str | None, now: datetime
 ) -> Briefing:
     """What `load_briefing` gives, less the links to messages."""
-    file = checkout.agents_directory() / _FILE
+    file = checkout.agents_directory() / HELD_BRIEFING
     # Taken first, so that a write during the read spoils it.
     stamp = _stamp(checkout, config, branch)
     held = read_cache(file)
@@ -39,15 +38,10 @@ def hook_briefing(
     briefing = replace(loaded, intents=tuple(replace(i, link=None) for i in loaded.intents))
     if stamp:
         ends = (i.expires_at.timestamp() for i in loaded.intents if i.expires_at)
-        until = min((end for end in ends if end > now.timestamp()), default=float("inf"))
+        latest = now.timestamp() + MAX_HELD_SECONDS
+        until = min([latest, *(end for end in ends if end > now.timestamp())])
         write_cache(file, {"stamp": stamp, "until": until, "briefing": briefing_to_json(briefing)})
     return briefing
-
-
-def discard_held_briefing(directory: Path) -> None:
-    """So that erased intents do not wait on disk for the next hook. Any directory will do."""
-    with suppress(GitError):
-        (find_checkout(directory).agents_directory() / _FILE).unlink(missing_ok=True)
 
 
 def _stamp(checkout: Checkout, config: Path | None, branch: str | None) -> str | None:

@@ -28,6 +28,9 @@ class Outbox:
     def discover_channels(self):
         pass
 
+    def limited_readers(self, channel):
+        return ""
+
     def pages(self, report):
         return report.pages(self.lines_in_page, 10_000)
 

@@ -1,4 +1,5 @@
 import sqlite3
+import time
 from contextlib import closing
 from datetime import timedelta
 
@@ -7,8 +8,8 @@ import pytest
 from bot.services.chat.capture import Capture
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.events import Message
+from bot.services.hooks.agent_delivery import Delivery
 from bot.services.hooks.checkout import find_checkout
-from bot.services.hooks.held_briefing import hook_briefing
 from bot.services.workspace import Workspace
 from intents.model import Channel, Pointer, utc_now
 from intents.store import database
@@ -125,14 +126,36 @@ def test_it_says_so_when_a_reader_keeps_copies_in_the_log(chat, anchors, monkeyp
     assert anchors("forget", "--link", LINK).stdout == "Erased 0 intents.\n"
 
 
+def agent_files(repository):
+    files = (repository.path / ".git/anchors").rglob("*")
+    return b"".join(file.read_bytes() for file in files if file.is_file())
+
+
+def hook(repository, now):
+    return Delivery(find_checkout(repository.path), None, "main", now, time.monotonic() + 60)
+
+
 @on_sqlite
-def test_what_an_agents_hook_held_is_erased_too(chat, repository, anchors):
-    checkout = find_checkout(repository.path)
-    hook_briefing(checkout, None, None, utc_now())
-
-    def held():
-        return "".join(file.read_text() for file in checkout.agents_directory().iterdir())
-
-    assert "memcached" in held()
-    anchors("forget", "--link", LINK)
-    assert "memcached" not in held()
+@pytest.mark.parametrize("from_elsewhere", [False, True])
+def test_what_agents_hooks_hold_is_erased_too(
+    chat, repository, anchors, tmp_path, monkeypatch, from_elsewhere
+):
+    # Hooks fork, which an open SQLite connection does not survive.
+    chat.store.close()
+    repository.commit("Start", {"a.py": ""})
+    anchors("index")
+    hook(repository, utc_now()).at_start("unconcerned")
+    for subject in ("memcached", "kafka"):
+        anchors("move", f"upgrade-{subject}", "main")
+    assert "upgrade-memcached" in hook(repository, utc_now()).at_start("told")
+    assert agent_files(repository).count(b"upgrade-memcached") == 3
+    with monkeypatch.context() as there:
+        if from_elsewhere:
+            there.chdir(tmp_path)
+            there.setenv("ANCHORS_REPOSITORIES", '[{"path": "shop"}]')
+        anchors("forget", "--link", LINK)
+    assert b"memcached" not in agent_files(repository)
+    news = hook(repository, utc_now()).at_prompt("told")
+    assert "An earlier decision was erased" in news
+    assert ("upgrade-kafka" in news, "memcached" in news) == (True, False)
+    assert hook(repository, utc_now()).at_prompt("told") == ""

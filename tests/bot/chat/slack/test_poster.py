@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from bot.chat.slack.door import make_poster
@@ -6,7 +8,7 @@ from bot.services.reports.report import Button, Line, Report, Section
 from bot.services.workspace import Workspace
 from intents.errors import AnchorsError
 from intents.model import Channel
-from tests.fakes.slack import FakeSlack
+from tests.fakes.slack import ALICE, BOT, FakeSlack
 from tests.fakes.slack_blocks import controls
 
 DIGEST = Report("Digest")
@@ -78,3 +80,34 @@ def test_slack_being_unreachable_delivers_nothing(repository, monkeypatch, chann
         monkeypatch.setenv("ANCHORS_SLACK__API_URL", gone.environment["ANCHORS_SLACK__API_URL"])
     with pytest.raises(NotDeliveredError, match="unreachable"):
         make_poster(Workspace(None)).post(channel, DIGEST)
+
+
+@pytest.mark.parametrize(
+    ("reader", "cause"),
+    [
+        ({}, None),
+        ({"is_restricted": True, "deleted": True}, None),
+        ({"is_restricted": True}, "it has a guest"),
+        ({"is_ultra_restricted": True}, "it has a guest"),
+        (None, "could not be checked"),
+    ],
+)
+def test_other_channels_tags_are_withheld_where_a_guest_reads(
+    slack, infra, repository, anchors, monkeypatch, reader, cause
+):
+    slack.page_size = 1
+    slack.users[slack.add_user("U9LAST")] |= reader or {}
+    ops = slack.add_channel("ops", members=(ALICE, BOT, "U9LAST"))
+    if reader is None:
+        slack.failures["conversations.members"] = "internal_error"
+    monkeypatch.setenv("ANCHORS_DIGEST__DESTINATIONS", '[{"channel": "ops", "covers": ["infra"]}]')
+    said = [("infra", "kafka"), ("ops", "nginx")]
+    lines = (json.dumps({"channel": c, "text": f"let's upgrade {name}"}) for c, name in said)
+    anchors("replay", "-", stdin="\n".join(lines))
+    sent = anchors("digest", "--send")
+    posted = json.dumps([post for post in slack.posts if post["channel"] == ops])
+    assert "upgrade-nginx" in posted
+    assert ("upgrade-kafka" in posted) == (cause is None)
+    assert cause in sent.stderr if cause else sent.stderr == ""
+    checked = anchors("doctor", exit_code=int(bool(cause))).stdout
+    assert ("FAIL  digest for #ops" in checked) == bool(cause)
