@@ -35,12 +35,15 @@ class Workspace:
         settings: Settings | None = None,
         clock: Clock = utc_now,
         owns_schema: bool = False,
+        erases: bool = True,
     ) -> None:
         self.config = config
         self.settings = settings or load_settings(config)
         self.directory = directory or Path.cwd()
         self.clock = clock
         self._owns_schema = owns_schema
+        # Off for the commands that show what is stored, or load the past.
+        self._erases = erases
         # Paths in the settings file are relative to it.
         self._base = config.parent if config else self.directory
 
@@ -137,7 +140,7 @@ class Workspace:
             not store.database.file or "retention_days" in open_config(self.config).ignored
         ):
             retention = LONGEST_RETENTION
-        if holds_outlived(store.database, self.clock(), retention):
+        if self._erases and holds_outlived(store.database, self.clock(), retention):
             erase_outlived(store.database, self.clock(), retention)
             self.erase_copies(store)
 

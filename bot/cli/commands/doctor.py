@@ -13,7 +13,7 @@ def command() -> None:
     from bot.services.workspace import Workspace
     from bot.wiring import chat_checks
 
-    with Workspace(find_config_file(given_config_path())) as workspace:
+    with Workspace(find_config_file(given_config_path()), erases=False) as workspace:
         # A laptop that reads through the API has no use for chat tokens.
         without_chat = [] if is_remote(workspace.settings.store) else [NO_CHAT]
         checks = [*local_checks(workspace), *(chat_checks(workspace) or without_chat)]

@@ -17,7 +17,7 @@ def command(branch: str | None, every_state: bool, as_json: bool) -> None:
     from bot.services.workspace import Workspace
     from intents.store.briefing_json import intent_to_json
 
-    with Workspace(config_path()) as workspace:
+    with Workspace(config_path(), erases=False) as workspace:
         found = list_intents(workspace, branch, every_state=every_state)
         if as_json:
             print_json([intent_to_json(intent) for intent in found])

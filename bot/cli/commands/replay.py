@@ -30,7 +30,7 @@ def command(path: Path, channels: tuple[str, ...], store: bool, as_json: bool) -
     from bot.services.workspace import Workspace
 
     try:
-        with Workspace(config_path()) as workspace:
+        with Workspace(config_path(), erases=False) as workspace:
             is_export = _is_export(path)
             if is_export:
                 summary = _replay_export(workspace, path, channels, store)

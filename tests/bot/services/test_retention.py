@@ -30,6 +30,7 @@ def dropped(days_ago):
 
 
 def count(anchors):
+    anchors("status")
     return len(json.loads(anchors("intents", "--all", "--json").stdout))
 
 
