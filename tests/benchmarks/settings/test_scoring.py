@@ -67,13 +67,18 @@ def test_a_decision_is_played_to_the_end_and_chatter_misses_everything(history, 
     assert rates(decision, chatter)["record"] == (1, 2)
 
 
-def test_a_flagged_undoing_is_seen(tmp_path):
+def test_objections_and_records_are_seen(tmp_path, monkeypatch):
     source = Repository.create(tmp_path / "acme+shop")
     source.commit("start", {"requirements.txt": "flask==3.0.0\nredis==5.0.0\n"}, at=LONG_AGO)
     commit = source.commit("drop", {"requirements.txt": "flask==3.0.0\n"}, at=LONG_AGO)
     case = Case(commit, "en", "remove", {"requirements.txt": {2}}, "let's remove redis")
-    outcome = play("shop", Clone(source.path, tmp_path / "shop"), case, "undo")
+    source.commit("Tidy", {"requirements.txt": "flask==3.0.0\nredis==5.0.0\n"}, at=LONG_AGO)
+    again = source.commit("Remove redis", {"requirements.txt": "flask==3.0.0\n"}, at=LONG_AGO)
+    # A related commit poses as an unrelated one, to show that the measure can go wrong.
+    monkeypatch.setattr("tests.benchmarks.settings.play.unrelated_commits", lambda *_: [again])
+    outcome = play("shop", Clone(source.path, tmp_path / "shop"), case)
     assert outcome.objection
+    assert outcome.pairs == [Pair(again, True, None)]
 
 
 def test_rates_are_over_all_cases():
