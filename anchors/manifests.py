@@ -5,26 +5,24 @@ import re
 import tomllib
 from typing import Any
 
+from anchors.text import text_of
+
 _STRING = r'("(?:[^"\\\n]|\\.)*")'
 _JSON_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
 
 
-def decoded(content: bytes | None) -> str:
-    return (content or b"").decode("utf-8-sig", "replace")
-
-
 def json_manifest(content: bytes | None) -> Any:
     """JSON with comments and trailing commas, as in tsconfig.json."""
     try:
-        return json.loads(_TRAILING_COMMA.sub(r"\1", _JSON_COMMENT.sub(r"\1", decoded(content))))
+        return json.loads(_TRAILING_COMMA.sub(r"\1", _JSON_COMMENT.sub(r"\1", text_of(content))))
     except (ValueError, RecursionError):
         return {}
 
 
 def toml_manifest(content: bytes | None) -> Any:
     try:
-        return tomllib.loads(decoded(content))
+        return tomllib.loads(text_of(content))
     except (ValueError, RecursionError):
         return {}
 

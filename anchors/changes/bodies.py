@@ -45,7 +45,8 @@ class Body:
 class Source:
     """A scope is a symbol's name, or empty for the top level."""
 
-    def __init__(self, dialect: str, content: bytes) -> None:
+    def __init__(self, dialect: str, code: str) -> None:
+        content = code.encode()
         self._constructs = constructs = BY_DIALECT[dialect].constructs()
         self.symbols = {each.name: each for each in parse_facts(dialect, content).definitions}
         self.root = parse_tree(dialect, content).root_node

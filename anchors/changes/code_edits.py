@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from anchors.changes.bodies import Body, Condition, Source
-from anchors.changes.comparison import ComparedFile
+from anchors.changes.change import FileChange
 from anchors.changes.edits import Edit, Kind
 from anchors.languages.facts import Symbol
 from anchors.languages.registry import dialect_of
@@ -28,17 +28,17 @@ class _Lone(NamedTuple):
     body: Body
 
 
-def code_edits(files: Sequence[ComparedFile]) -> list[Edit]:
+def code_edits(files: Sequence[FileChange]) -> list[Edit]:
     """Over all files at once, so that a move is not a removal and an addition."""
     edits: list[Edit] = []
     gone: list[_Lone] = []
     came: list[_Lone] = []
     for file in files:
         dialect = dialect_of(file.path)
-        if not dialect or file.before == file.after:
+        if not dialect or file.old_text == file.new_text:
             continue
         try:
-            old, new = Source(dialect, file.before), Source(dialect, file.after)
+            old, new = Source(dialect, file.old_text), Source(dialect, file.new_text)
         except AnchorsError:
             continue
         scopes = [s for s in [*(new.lines | old.lines)] if old.lines[s] != new.lines[s]]

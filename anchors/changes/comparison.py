@@ -1,15 +1,18 @@
-"""Both sides of each changed file, and git's patch between them."""
+"""The part of a change that a summary may read, with git's patch of each file."""
 
-from codecs import BOM_UTF8
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import unified_diff
+from itertools import islice
 from pathlib import Path
 
-from anchors.changes.files import ChangedFile, Status, find_changes, resolve_commit
-from anchors.index.blobs import blob_sizes, read_blobs
-from anchors.index.listing import Listing, list_commit, list_work_tree, locate, read_from_disk
-from anchors.index.skips import MAX_FILE_BYTES, IndexSettings, content_skip
+from anchors.changes.change import Change, FileChange
+from anchors.changes.files import FileStatus, resolve_commit
+from anchors.index.listing import locate
+from anchors.index.skips import IndexSettings, PathSkips, content_skip
+from anchors.index.snapshot import Snapshot
 from anchors.languages.parse import language_of
+from anchors.text import WIDE_MARKS
 from intents.errors import AnchorsError
 from intents.git import git, git_bytes
 from intents.history.commits import PLAIN_PATCH
@@ -19,18 +22,12 @@ from intents.history.extract.patches import LONGEST_CHANGED_LINE, FilePatch, rea
 # Further files are only named.
 MAX_FILES_READ = 200
 MAX_BYTES_READ = 8_000_000
+_MAX_FILES_AT_ONCE = 50
 
-_NOTHING = Listing({}, frozenset(), {})
 
-
-@dataclass(frozen=True, slots=True)
-class ComparedFile:
-    path: str
-    status: Status
-    old_path: str | None = None
-    # Both are empty for a file that the index skips, such as a secret, and it has no patch.
-    before: bytes = field(default=b"", repr=False)
-    after: bytes = field(default=b"", repr=False)
+@dataclass(frozen=True)
+class ComparedFile(FileChange):
+    # A file that the index skips, such as a secret, has no patch and no content.
     patch: FilePatch | None = None
 
 
@@ -41,25 +38,31 @@ def compare(
 
     A commit without a base is compared with its first parent.
     """
-    place = locate(directory)
-    root = place.root
-    if commit is None and place.is_bare:
-        raise AnchorsError("a bare repository has no work tree; name a commit")
-    if commit is not None:
-        tip = resolve_commit(root, commit)
-        if tip is None:
-            raise AnchorsError(f"{commit!r} is not a commit of this repository")
-        commit, base = tip, base or _parent(root, tip)
-    new = list_commit(root, commit, settings) if commit else list_work_tree(place, settings)
-    if commit and base is None:
-        start, files = None, [ChangedFile(path, Status.ADDED) for path in new.blobs]
-    else:
-        changes = find_changes(root, base, commit)
-        start, files = changes.base, list(changes.files)
-    old = list_commit(root, start, settings) if start else _NOTHING
-    sides = _read_sides(root, old, new, files)
-    patches = _patches(root, start, commit, [file for file in files if file.path in sides])
-    return [_compared(file, sides.get(file.path), patches.get(file.path)) for file in files]
+    change = _change(directory, base, commit)
+    left = {old for path, old in change.origins.items() if old != path} - {*change.after.paths}
+    paths = sorted(change.origins.keys() - left)
+    read = {file.path: file for file in _read(change, paths, settings)}
+    patches = _patches(change, list(read.values()))
+    return [
+        _with_patch(read[named.path], patches.get(named.path))
+        if named.path in read
+        else ComparedFile(named.path, named.status, named.old_path)
+        for named in map(change.named, paths)
+    ]
+
+
+def _change(directory: Path, base: str | None, commit: str | None) -> Change:
+    if commit is None:
+        if locate(directory).is_bare:
+            raise AnchorsError("a bare repository has no work tree; name a commit")
+        return Change.of_branch(directory, base, None)
+    tip = resolve_commit(directory, commit)
+    if tip is None:
+        raise AnchorsError(f"{commit!r} is not a commit of this repository")
+    after = Snapshot.open(directory, tip)
+    if base := base or _parent(directory, tip):
+        return Change.up_to(after, base)
+    return Change(after.emptied(), after, {path: path for path in after.paths})
 
 
 def _parent(root: Path, commit: str) -> str | None:
@@ -69,46 +72,36 @@ def _parent(root: Path, commit: str) -> str | None:
     return parent
 
 
-def _read_sides(
-    root: Path, old: Listing, new: Listing, files: Sequence[ChangedFile]
-) -> dict[str, tuple[bytes, bytes]]:
-    indexed = [
-        file
-        for file in files
-        if file.path not in new.skipped and (file.old_path or file.path) not in old.skipped
-    ]
-    indexed.sort(key=lambda file: (bool(kind_of_file(file.path)), not language_of(file.path)))
-    pairs = {
-        file.path: (old.blobs.get(file.old_path or file.path, ""), new.blobs.get(file.path, ""))
-        for file in indexed[:MAX_FILES_READ]
-    }
-    contents = {"": b""} | {
-        new.blobs[path]: read_from_disk(root, path) for path in pairs if path in new.on_disk
-    }
-    sizes = blob_sizes(root, {blob for pair in pairs.values() for blob in pair} - contents.keys())
-    sizes |= {blob: len(content) for blob, content in contents.items()}
-    wanted, room = {}, MAX_BYTES_READ
-    for path, pair in pairs.items():
-        lengths = [sizes.get(blob, MAX_BYTES_READ) for blob in pair]
-        if max(lengths) <= MAX_FILE_BYTES and sum(lengths) <= room:
-            wanted[path], room = pair, room - sum(lengths)
-    contents |= read_blobs(root, {b for pair in wanted.values() for b in pair} - contents.keys())
-    return {
-        path: (contents[before], contents[after])
-        for path, (before, after) in wanted.items()
-        if not any(content_skip(language_of(path), contents[blob]) for blob in (before, after))
-    }
+def _read(change: Change, paths: Sequence[str], settings: IndexSettings) -> Iterator[FileChange]:
+    old, new = (
+        PathSkips(settings, s.text(".gitattributes")) for s in (change.before, change.after)
+    )
+    indexed = [path for path in paths if not (new.reason(path) or old.reason(change.origins[path]))]
+    indexed.sort(key=lambda path: (bool(kind_of_file(path)), not language_of(path)))
+    indexed, room = indexed[:MAX_FILES_READ], MAX_BYTES_READ
+    for start in range(0, len(indexed), _MAX_FILES_AT_ONCE):
+        for file in change.files(indexed[start : start + _MAX_FILES_AT_ONCE]):
+            size = len(file.before or b"") + len(file.after or b"")
+            if size <= room and _is_readable(file):
+                room -= size
+                yield file
 
 
-def _patches(
-    root: Path, start: str | None, commit: str | None, files: Sequence[ChangedFile]
-) -> Mapping[str, FilePatch]:
-    edited = [file for file in files if file.status in (Status.MODIFIED, Status.RENAMED)]
-    if not start or not edited:
+def _is_readable(file: FileChange) -> bool:
+    return all(
+        file.status is absent if side is None else not content_skip(language_of(file.path), side)
+        for side, absent in ((file.before, FileStatus.ADDED), (file.after, FileStatus.DELETED))
+    )
+
+
+def _patches(change: Change, files: Sequence[FileChange]) -> Mapping[str, FilePatch]:
+    edited = [file for file in files if file.status in (FileStatus.MODIFIED, FileStatus.RENAMED)]
+    if not edited:
         return {}
+    commits = filter(None, (change.before.commit, change.after.commit))
     patch = git_bytes(
-        root,
-        *("diff", "-U3", "-M", *PLAIN_PATCH, start, *filter(None, [commit]), "--"),
+        change.after.root,
+        *("diff", "-U3", "-M", *PLAIN_PATCH, *commits, "--"),
         *(path for file in edited for path in (file.path, file.old_path) if path),
         environment={"GIT_LITERAL_PATHSPECS": "1"},
     )
@@ -116,15 +109,12 @@ def _patches(
     return {file.path: file for file in read_patch(text)}
 
 
-def _compared(
-    file: ChangedFile, sides: tuple[bytes, bytes] | None, patch: FilePatch | None
-) -> ComparedFile:
-    if sides is None:
-        return ComparedFile(file.path, file.status, file.old_path)
-    before, after = (side.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n") for side in sides)
-    if file.status in (Status.ADDED, Status.DELETED):
-        # Git shows no patch for an untracked file.
-        sign = "+" if file.status is Status.ADDED else "-"
-        lines = (before + after).decode(errors="replace").splitlines()
-        patch = FilePatch(file.path, hunks=[[sign + line[:LONGEST_CHANGED_LINE] for line in lines]])
-    return ComparedFile(file.path, file.status, file.old_path, before, after, patch)
+def _with_patch(file: FileChange, patch: FilePatch | None) -> ComparedFile:
+    is_wide = any(side and side.startswith(WIDE_MARKS) for side in (file.before, file.after))
+    is_garbled = patch is not None and any("\ufffd" in row for hunk in patch.hunks for row in hunk)
+    # Git shows no patch of an untracked file, and a legible one only of UTF-8.
+    if file.status in (FileStatus.ADDED, FileStatus.DELETED) or is_wide or is_garbled:
+        rows = unified_diff(file.old_text.splitlines(), file.new_text.splitlines(), lineterm="")
+        shown = [row[:LONGEST_CHANGED_LINE] for row in islice(rows, 2, None) if row[0] != "@"]
+        patch = FilePatch(file.path, hunks=[shown])
+    return ComparedFile(file.path, file.status, file.old_path, file.before, file.after, patch)

@@ -25,7 +25,7 @@ def config_edits(file: ComparedFile) -> list[Edit]:
     edits = list(_dependency_edits(file)) if language != "yaml" else []
     if language not in CONFIG_LANGUAGES or not (file.before and file.after):
         return edits
-    old, new = _lines_by_key(language, file.before), _lines_by_key(language, file.after)
+    old, new = _lines_by_key(language, file.old_text), _lines_by_key(language, file.new_text)
     keys = list(_key_edits(file.path, old, new))
     return edits + [edit for edit in keys if not (edits and _DEPENDENCY_TABLE.search(edit.name))]
 
@@ -53,7 +53,7 @@ def _dependency_edits(file: ComparedFile) -> Iterator[Edit]:
         return
     for action, name in dependency_changes([file.patch]):
         spelling = re.escape(name).replace(r"\-", "[-_]")
-        written = re.search(spelling, (file.after + file.before).decode(errors="replace"), re.I)
+        written = re.search(spelling, file.new_text + file.old_text, re.I)
         if written:
             yield Edit(_DEPENDENCY_KINDS[action], written[0], file.path)
 
@@ -68,13 +68,13 @@ def _key_edits(path: str, old: dict[str, list[str]], new: dict[str, list[str]]) 
     yield from (Edit(Kind.UPDATE, key, path) for key in changed if old[key] and new[key])
 
 
-def _lines_by_key(language: str, content: bytes) -> dict[str, list[str]]:
+def _lines_by_key(language: str, content: str) -> dict[str, list[str]]:
     """The index knows a key's first line only, so further lines go by their indentation."""
-    keys = parse_facts(language, content).config_keys
+    keys = parse_facts(language, content.encode()).config_keys
     starting = {key.line: key.name for key in reversed(keys)}
     found: dict[str, list[str]] = {key.name: [] for key in keys}
     enclosing: list[tuple[int, str]] = []
-    for number, line in enumerate(content.decode(errors="replace").split("\n"), start=1):
+    for number, line in enumerate(content.split("\n"), start=1):
         bare = line.strip().strip("{}[],").strip()
         start = _LINE_START.match(line)
         if not start or not bare or bare.startswith(("#", "//")):

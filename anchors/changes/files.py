@@ -10,7 +10,7 @@ from intents.errors import AnchorsError
 from intents.git import USUAL_DEFAULTS, GitError, current_branch, default_branch_ref, git, git_bytes
 
 
-class Status(StrEnum):
+class FileStatus(StrEnum):
     ADDED = "added"
     MODIFIED = "modified"
     DELETED = "deleted"
@@ -20,7 +20,7 @@ class Status(StrEnum):
 @dataclass(frozen=True, slots=True)
 class ChangedFile:
     path: str
-    status: Status
+    status: FileStatus
     old_path: str | None = None
 
 
@@ -48,7 +48,7 @@ def find_changes(directory: Path, base: str | None = None, commit: str | None = 
     changed = {file.path: file for file in _parse_listing(listing)}
     if commit is None:
         for path in _untracked(directory):
-            status = Status.MODIFIED if path in changed else Status.ADDED
+            status = FileStatus.MODIFIED if path in changed else FileStatus.ADDED
             changed[path] = ChangedFile(path, status)
     return Changes(fork, tuple(changed[path] for path in sorted(changed)))
 
@@ -97,13 +97,13 @@ def _fork_point(directory: Path, base: str | None, tip: str | None) -> str | Non
 
 def _parse_listing(listing: bytes) -> Iterator[ChangedFile]:
     fields = iter(os.fsdecode(listing).split("\0")[:-1])
-    statuses = {"A": Status.ADDED, "D": Status.DELETED}
+    statuses = {"A": FileStatus.ADDED, "D": FileStatus.DELETED}
     for letters in fields:
         path = next(fields)
         if letters.startswith("R"):
-            yield ChangedFile(next(fields), Status.RENAMED, old_path=path)
+            yield ChangedFile(next(fields), FileStatus.RENAMED, old_path=path)
         else:
-            yield ChangedFile(path, statuses.get(letters, Status.MODIFIED))
+            yield ChangedFile(path, statuses.get(letters, FileStatus.MODIFIED))
 
 
 def _untracked(directory: Path) -> list[str]:

@@ -5,12 +5,13 @@ import re
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+from anchors.changes.change import Change
 from anchors.index.listing import SkippedError, read_from_disk
 from anchors.index.snapshot import Snapshot
-from anchors.verify.change import Change
-from anchors.verify.project import Project
+from anchors.text import WIDE_MARKS, text_of
 from intents.errors import AnchorsError
 from intents.git import GitError, git_bytes
+from intents.history.extract.patches import read_patch
 
 _HEADING = re.compile(rb"^(?:diff --git |--- .*\n\+\+\+ .*\n@@)", re.MULTILINE)
 _BINARY = re.compile(
@@ -25,15 +26,17 @@ _LENIENT = ("--ignore-whitespace", "--whitespace=nowarn", "--unidiff-zero")
 
 
 def is_patch(content: bytes) -> bool:
-    return bool(_HEADING.search(_COLOUR.sub(b"", content)))
+    return bool(_HEADING.search(_plain(content)))
 
 
 def change_of_patch(files: Snapshot, patch: bytes) -> Change:
     """A patch that the files already have, such as `git diff`'s, is checked as it stands there."""
-    patch = _COLOUR.sub(b"", patch)
-    patch = _BINARY.sub(b"", patch.replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n")
+    patch = _plain(patch).replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
+    binary = (section for section in _BINARY.findall(patch) if b"\ndeleted file " not in section)
+    unshown = [file.path for section in binary for file in read_patch(os.fsdecode(section))]
+    patch = _BINARY.sub(b"", patch)
     if not is_patch(patch):
-        return Change(Project(files), Project(files), {})
+        return Change(files, files, {}, unshown)
     complaints = []
     depth = ["-p0"] if _NO_PREFIX.search(patch) else []
     for options in (["--reverse"], [], ["--recount"]):
@@ -42,10 +45,15 @@ def change_of_patch(files: Snapshot, patch: bytes) -> Change:
         except GitError as error:
             complaints.append(str(error).removeprefix("git apply failed: ").removeprefix("error: "))
             continue
-        sides = [Project(files), Project(files.with_files(overlay))]
+        sides = [files, files.with_files(overlay)]
         before, after = reversed(sides) if "--reverse" in options else sides
-        return Change(before, after, origins)
+        return Change(before, after, origins, unshown)
     raise AnchorsError(f"the patch does not apply to this repository: {complaints[-1]}")
+
+
+def _plain(patch: bytes) -> bytes:
+    """PowerShell saves output as UTF-16. Any other bytes must stay those of the files."""
+    return _COLOUR.sub(b"", text_of(patch).encode() if patch.startswith(WIDE_MARKS) else patch)
 
 
 def _applied(

@@ -52,13 +52,15 @@ def chat_messages(files: Sequence[ComparedFile], summary: Summary) -> list[dict[
 def _masked_diff(file: ComparedFile) -> Iterator[str]:
     dialect = dialect_of(file.path)
 
-    def lines(content: bytes) -> list[str]:
-        source = masked(parse_tree(dialect, content).root_node, BY_DIALECT[dialect].constructs())
+    def lines(code: str) -> list[str]:
+        source = masked(
+            parse_tree(dialect, code.encode()).root_node, BY_DIALECT[dialect].constructs()
+        )
         return [line.strip()[:_MAX_LINE_LENGTH] for line in source.splitlines() if line.strip()]
 
     yield file.path
     try:
-        changed = unified_diff(lines(file.before), lines(file.after), n=1, lineterm="")
+        changed = unified_diff(lines(file.old_text), lines(file.new_text), n=1, lineterm="")
     except AnchorsError:
         return
     yield from (line for line in islice(changed, 2, None) if not line.startswith("@@"))

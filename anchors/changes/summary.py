@@ -11,7 +11,7 @@ from anchors.changes.code_edits import code_edits
 from anchors.changes.comparison import ComparedFile
 from anchors.changes.config_edits import config_edits, with_directions
 from anchors.changes.edits import Edit, Kind
-from anchors.changes.files import Status
+from anchors.changes.files import FileStatus
 from anchors.changes.grounding import DiffWords
 from anchors.languages.registry import LANGUAGES, language_for
 from anchors.markup import code_span
@@ -57,7 +57,7 @@ def summarize(files: Sequence[ComparedFile]) -> Summary:
     edits += [
         _file_edit(file)
         for file in files
-        if file.path not in covered or file.status is Status.RENAMED
+        if file.path not in covered or file.status is FileStatus.RENAMED
     ]
     groups = sorted(_grouped(edits), key=_weight, reverse=True)
     sentences = list(dict.fromkeys(map(_sentence, groups)))
@@ -84,7 +84,7 @@ def _edits(files: Sequence[ComparedFile]) -> Iterator[Edit]:
     for file in files:
         if _side(file.path) is not Action.TEST:
             yield from with_directions(file, by_path[file.path] + config_edits(file))
-        elif file.status is Status.MODIFIED:
+        elif file.status is FileStatus.MODIFIED:
             yield from _test_edits(file)
 
 
@@ -104,7 +104,7 @@ def _file_edit(file: ComparedFile) -> Edit:
         kind = Kind.MOVE if same_name else Kind.RENAME
         other = f"{posixpath.dirname(file.path)}/" if same_name else _file_name(file.path)
         return Edit(kind, _file_name(file.old_path), file.path, other=other, emphasis=0.7)
-    kinds = {Status.ADDED: Kind.ADD_FILE, Status.DELETED: Kind.REMOVE_FILE}
+    kinds = {FileStatus.ADDED: Kind.ADD_FILE, FileStatus.DELETED: Kind.REMOVE_FILE}
     kind = kinds.get(file.status, Kind.UPDATE_FILE)
     if kind is Kind.ADD_FILE and _side(file.path) is Action.TEST:
         kind = Kind.ADD_TESTS

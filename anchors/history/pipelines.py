@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 import yaml
 
+from anchors.text import text_of
+
 MAX_NESTING = 40
 
 # What stands under these keys is prose, a branch, a package or an exception, and not built.
@@ -21,10 +23,10 @@ _SHARED = ""
 def job_texts(path: str, content: bytes) -> list[str]:
     """For each job, the text in which it may name paths. A broken file has no jobs."""
     if path.endswith("Jenkinsfile"):
-        return [content.decode(errors="replace")]
+        return [text_of(content)]
     texts = defaultdict(list)
     try:
-        scalars = list(_scalars(content))
+        scalars = list(_scalars(text_of(content)))
     except yaml.YAMLError:
         return []
     for keys, text in scalars:
@@ -35,7 +37,7 @@ def job_texts(path: str, content: bytes) -> list[str]:
     return ["\n".join(shared + own) for own in texts.values()]
 
 
-def _scalars(content: bytes) -> Iterator[tuple[list[str], str]]:
+def _scalars(content: str) -> Iterator[tuple[list[str], str]]:
     """Each value with the keys above it. Events, so aliases and tags are never expanded."""
     # One frame per open collection: None for a sequence, else the key being read, if any.
     frames: list[list[str] | None] = []

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from anchors.index import skips
 from anchors.index.blobs import read_blobs
 from anchors.index.skips import IndexSettings, PathSkips
+from anchors.text import text_of
 from intents.errors import AnchorsError
 from intents.git import GitError, git, git_bytes
 
@@ -61,7 +62,7 @@ def list_commit(root: Path, commit: str, settings: IndexSettings) -> Listing:
         mode, _, blob = details.split(" ")
         entries[path] = mode, blob
     attributes = read_blobs(root, [entries[_ATTRIBUTES][1]] if _ATTRIBUTES in entries else [])
-    rules = PathSkips(settings, b"".join(attributes.values()).decode("utf-8-sig", "replace"))
+    rules = PathSkips(settings, text_of(b"".join(attributes.values())))
     blobs, skipped = {}, {}
     for path, (mode, blob) in sorted(entries.items()):
         if reason := _MODE_SKIPS.get(mode) or _path_skip(rules, path):
@@ -131,7 +132,7 @@ def read_from_disk(root: Path, path: str) -> bytes:
 
 def _attributes_on_disk(root: Path) -> str:
     try:
-        return read_from_disk(root, _ATTRIBUTES).decode("utf-8-sig", "replace")
+        return text_of(read_from_disk(root, _ATTRIBUTES))
     except (SkippedError, FileNotFoundError):
         return ""
 

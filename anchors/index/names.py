@@ -12,6 +12,7 @@ from anchors.index.skips import IndexSettings, content_skip
 from anchors.languages.go.names import go_directives
 from anchors.languages.parse import CONFIG_LANGUAGES, language_of, parse_facts
 from anchors.manifests import strings, table
+from anchors.text import text_of
 
 MAX_NAMES = 20_000
 # Of each kind, nearest to the top of the repository first.
@@ -74,7 +75,7 @@ def _manifest_names(path: str, content: bytes) -> Iterator[str]:
                 yield _GO_MAJOR_VERSION.sub("", words[0]).rpartition("/")[2]
     else:
         is_toml = suffix == ".toml"
-        rows = _python_requirements(content) if is_toml else manifests.decoded(content).splitlines()
+        rows = _python_requirements(content) if is_toml else text_of(content).splitlines()
         yield from (match[1] for match in map(_REQUIREMENT.match, rows) if match)
 
 
@@ -94,7 +95,7 @@ def _python_requirements(content: bytes) -> Iterator[str]:
 
 def _workload_names(content: bytes) -> Iterator[str]:
     """Kubernetes names a service in a value. By pattern, since Helm templates are not YAML."""
-    for document in re.split(r"^---", manifests.decoded(content), flags=re.MULTILINE):
+    for document in re.split(r"^---", text_of(content), flags=re.MULTILINE):
         if _WORKLOAD.search(document) and (match := _METADATA.search(document)):
             yield match[2]
 

@@ -9,13 +9,12 @@ from typing import NamedTuple
 from anchors.languages.parse import language_of
 from anchors.languages.registry import BY_DIALECT
 from anchors.roles.patterns import PathPatterns
+from anchors.text import as_utf8, is_binary
 
 MAX_FILE_BYTES = 1024 * 1024
 BINARY, EXCLUDED, GENERATED, OVERSIZED = "binary", "excluded", "generated", "oversized"
 SUBMODULE, SYMLINK, UNREADABLE, VENDORED = "submodule", "symlink", "unreadable", "vendored"
 
-# The same test for binary content as git's.
-_BINARY_PROBE_BYTES = 8000
 _HEADER_BYTES = 1000
 _GENERATED_HEADER = re.compile(
     rb"^[ \t]*(?:#|//|/?\*)[^\n]*(?:@generated\b|(?i:generated\b[^\n]*\bdo not (?:edit|modify)))",
@@ -102,8 +101,12 @@ def _shipped_reasons(path: str) -> list[str]:
 
 
 def content_skip(language: str | None, content: bytes) -> str | None:
-    if b"\0" in content[:_BINARY_PROBE_BYTES]:
+    if is_binary(content):
         return BINARY
+    if language in BY_DIALECT:
+        if (source := as_utf8(content)) is None:
+            return UNREADABLE
+        content = source
     header = content[:_HEADER_BYTES]
     if b"generated" in header.lower() and _GENERATED_HEADER.search(header):
         return GENERATED

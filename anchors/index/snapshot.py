@@ -13,16 +13,17 @@ from pathlib import Path
 from anchors.index import listing, skips
 from anchors.index.blobs import blob_sizes, read_blobs
 from anchors.index.index import Index
+from anchors.languages.registry import LANGUAGES
 from anchors.languages.shared.words import word_pattern
-from anchors.manifests import decoded
 from anchors.paths import folder_of, folders_above, joined
 from anchors.roles.patterns import PathPatterns
+from anchors.text import WIDE_MARKS, spellings, text_of
 from intents.git import GitError, git_bytes
 
 _MAX_HELD_BYTES = 16 * 1024 * 1024
 # Generated and vendored code is not checked, but it defines names that the project uses.
 _EVERYTHING = skips.IndexSettings(include=("*",))
-_WORDS_IN_A_SEARCH = 500
+_MAX_WORDS_IN_A_SEARCH = 500
 
 
 class _Contents:
@@ -77,6 +78,15 @@ class Snapshot:
         blobs = {path: index.blob(path) or "" for path in index.paths}
         return cls(index.root, index.commit, blobs, index.skipped_paths)
 
+    @classmethod
+    def of_paths(cls, root: Path, commit: str, paths: Collection[str]) -> "Snapshot":
+        """Only these files, which is quicker than listing a large commit."""
+        return cls(root, commit, _blobs_at(root, commit, *paths) if paths else {}, {})
+
+    def emptied(self) -> "Snapshot":
+        """What came before a first commit."""
+        return Snapshot(self.root, None, {}, {})
+
     def with_files(self, files: Mapping[str, bytes | None]) -> "Snapshot":
         return replace(self, overlay={**self.overlay, **files}, _searches={})
 
@@ -103,7 +113,7 @@ class Snapshot:
         return _contents.get(self.blobs[path])
 
     def text(self, path: str) -> str:
-        return decoded(self.read(path))
+        return text_of(self.read(path))
 
     def preload(self, paths: Iterable[str]) -> None:
         """Read many files with two calls of git."""
@@ -134,14 +144,16 @@ class Snapshot:
         ordered = sorted(filter(None, words))
         if not ordered:
             return []
+        encoded = sorted(each for word in ordered for each in spellings(word))
         found = {
             path
-            for start in range(0, len(ordered), _WORDS_IN_A_SEARCH)
-            for path in self._grep(ordered[start : start + _WORDS_IN_A_SEARCH])
+            for start in range(0, len(encoded), _MAX_WORDS_IN_A_SEARCH)
+            for path in self._grep(encoded[start : start + _MAX_WORDS_IN_A_SEARCH], ("-I", "-w"))
             if path in self.blobs and path not in self.overlay
         }
         pattern = word_pattern(ordered)
-        return sorted(found.union(path for path in self.overlay if pattern.search(self.text(path))))
+        unsearched = (*self.overlay, *self._wide)
+        return sorted(found.union(path for path in unsearched if pattern.search(self.text(path))))
 
     def may_be_hidden(self, path: str) -> bool:
         """Whether a file could be there without git showing it: ignored, linked or a submodule."""
@@ -159,29 +171,45 @@ class Snapshot:
         """A clone may lack its large files, and git will not search past one."""
         if self.commit is None:
             return []
-        entries = os.fsdecode(
-            git_bytes(self.root, "ls-tree", "-r", "-z", "--full-tree", self.commit)
-        )
-        blobs = {path: blob for blob, path in re.findall(r" blob (\w+)\t([^\0]+)", entries)}
+        blobs = _blobs_at(self.root, self.commit)
         present = blob_sizes(self.root, set(blobs.values()))
         return [path for path, blob in blobs.items() if blob not in present]
 
-    def _grep(self, words: list[str], *pathspecs: str) -> list[str]:
-        options = ("-l", "-z", "-I", "-w", "-F", "--no-color", "--no-recurse-submodules", "-f", "-")
+    @cached_property
+    def _wide(self) -> list[str]:
+        """The code in UTF-16, in which git finds no word."""
+        code = (f":(icase)*{ending}" for language in LANGUAGES for ending in language.endings)
+        marked = [path for path in self._grep(WIDE_MARKS, ("-a",), *code) if path in self.blobs]
+        self.preload(marked)
+        return marked
+
+    def _grep(self, words: Collection[bytes], how: tuple[str, ...], *pathspecs: str) -> list[str]:
+        options = (*how, "-l", "-z", "-F", "--no-color", "--no-recurse-submodules", "-f", "-")
         try:
             output = git_bytes(
                 self.root,
                 *("grep", *options, self.commit or "--untracked", "--", *pathspecs),
-                stdin="\n".join(words).encode(errors="replace"),
+                stdin=b"\n".join(words),
+                environment={"LC_ALL": "C"},
             )
         except GitError as error:
             # That is how git says that it found nothing.
             if str(error).endswith("exit status 1"):
                 return []
-            if pathspecs or not self._absent:
+            absent = [f":(exclude,literal){path}" for path in self._absent]
+            if not absent or absent[0] in pathspecs:
                 raise
-            return self._grep(words, *(f":(exclude,literal){path}" for path in self._absent))
+            return self._grep(words, how, *pathspecs, *absent)
         return [name.removeprefix(f"{self.commit}:") for name in os.fsdecode(output).split("\0")]
+
+
+def _blobs_at(root: Path, commit: str, *paths: str) -> dict[str, str]:
+    entries = git_bytes(
+        root,
+        *("ls-tree", "-r", "-z", "--full-tree", commit, "--", *paths),
+        environment={"GIT_LITERAL_PATHSPECS": "1"},
+    )
+    return {path: blob for blob, path in re.findall(r" blob (\w+)\t([^\0]+)", os.fsdecode(entries))}
 
 
 @lru_cache(maxsize=64)

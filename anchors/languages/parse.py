@@ -1,11 +1,11 @@
 """Which language a file is in, and what its bytes say."""
 
-from codecs import BOM_UTF8
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from anchors.languages.facts import FileFacts
 from anchors.languages.registry import BY_DIALECT, dialect_of
+from anchors.text import as_utf8
 from intents.errors import AnchorsError
 
 if TYPE_CHECKING:
@@ -34,14 +34,17 @@ def _config_language(path: str) -> str | None:
     return "env" if "env" in named and named & _ENV_TEMPLATES else None
 
 
-def parse_tree(dialect: str, source: bytes) -> "Tree":
-    """Raises AnchorsError for source that would crash or stall the parser."""
+def parse_tree(dialect: str, content: bytes) -> "Tree":
+    """Raises AnchorsError for what is not text, or would crash or stall the parser."""
+    if (source := as_utf8(content)) is None:
+        raise AnchorsError("this source is not text in a known encoding")
     return BY_DIALECT[dialect].parse(dialect, source)
 
 
-def parse_facts(dialect: str, source: bytes) -> FileFacts:
+def parse_facts(dialect: str, content: bytes) -> FileFacts:
     """Whatever can be read from the source, however broken it is."""
-    source = source.removeprefix(BOM_UTF8)
+    if (source := as_utf8(content)) is None:
+        return FileFacts(has_syntax_errors=True)
     try:
         if dialect in CONFIG_LANGUAGES:
             from anchors.languages.config import extract

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from anchors.changes.files import ChangedFile, Status, find_changes
+from anchors.changes.files import ChangedFile, FileStatus, find_changes
 from anchors.history.heat import Heat
 from anchors.index.index import Index
 from anchors.languages.parse import language_of
@@ -30,7 +30,9 @@ def focus_on_changes(index: Index, heat: Heat, base: str | None, leave_out: Path
 def focus_on_files(index: Index, heat: Heat, directory: Path, names: Sequence[str]) -> Focus:
     """A name is a file or a folder, from `directory` or from the top of the repository."""
     paths = dict.fromkeys(path for name in names for path in files_named(index, directory, name))
-    changed = _most_important_first(index, heat, (ChangedFile(p, Status.MODIFIED) for p in paths))
+    changed = _most_important_first(
+        index, heat, (ChangedFile(p, FileStatus.MODIFIED) for p in paths)
+    )
     return Focus(changed, _seeds(index, changed), from_git=False)
 
 
@@ -56,7 +58,7 @@ def _most_important_first(
 ) -> tuple[ChangedFile, ...]:
     def rank(file: ChangedFile) -> tuple[bool, bool, bool, bool, float, str]:
         path = file.path
-        skipped = path not in index.paths and file.status is not Status.DELETED
+        skipped = path not in index.paths and file.status is not FileStatus.DELETED
         unparsed = language_of(path) is None
         return (skipped, unparsed, is_test(path), not is_code(path), -heat.of(path), path)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from anchors import text
 from anchors.languages.parse import CONFIG_LANGUAGES, language_of
 from anchors.pack.code import Code, Focus
 from anchors.pack.tokens import count_tokens
@@ -62,7 +63,7 @@ def _within_hops(start: list[str], step: Callable[[str], Iterable[str]]) -> dict
 
 
 def text_of(code: Code, path: str) -> str:
-    return (code.index.read(path) or b"").decode(errors="replace")
+    return text.text_of(code.index.read(path))
 
 
 def raw_size(code: Code, paths: Sequence[str]) -> RawSize:

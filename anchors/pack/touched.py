@@ -1,17 +1,15 @@
 """Which symbols and config keys a branch added, edited or removed."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from anchors.changes.change import Change, FileChange, origins_of
 from anchors.changes.files import ChangedFile
-from anchors.index.blobs import read_blobs
 from anchors.index.index import Index
-from anchors.index.skips import MAX_FILE_BYTES
+from anchors.index.snapshot import Snapshot
 from anchors.languages.facts import FileFacts
-from intents.git import git_bytes
 
 
 class How(StrEnum):
@@ -28,45 +26,30 @@ class Touch(NamedTuple):
 
 class _Item(NamedTuple):
     declaration: str
-    lines: list[bytes]
+    lines: list[str]
     span: range
 
 
 def touched_in(index: Index, base: str, files: Sequence[ChangedFile]) -> dict[str, list[Touch]]:
     """Against the base's version of each file. A file that either side cannot parse is left out."""
-    blobs = _blobs_at(index, base, [file.old_path or file.path for file in files])
-    contents = read_blobs(index.root, blobs.values())
+    origins = origins_of(files)
+    before = Snapshot.of_paths(index.root, base, origins.values())
+    blobs = {path: index.blob(path) or "" for path in origins}
+    change = Change(before, Snapshot(index.root, index.commit, blobs, {}), origins)
+    edited = [
+        path for path in origins if before.blobs.get(origins[path]) not in (None, blobs[path])
+    ]
     found = {}
-    for file in files:
-        blob = blobs.get(file.old_path or file.path, "")
-        if blob in contents and blob != index.blob(file.path):
-            old = index.facts_of_version(file.path, blob, contents[blob])
-            new = index.facts(file.path)
+    for file in change.files(edited):
+        if file.before is not None:
+            old = index.facts_of_version(file.path, before.blobs[file.origin], file.before)
             if old != FileFacts():
-                touches = _compare(old, contents[blob], new, index.read(file.path) or b"")
-                found[file.path] = list(touches)
+                found[file.path] = list(_compare(file, old, index.facts(file.path)))
     return found
 
 
-def _blobs_at(index: Index, commit: str, paths: Sequence[str]) -> dict[str, str]:
-    if not paths:
-        return {}
-    listing = git_bytes(
-        index.root,
-        *("ls-tree", "-z", "--long", commit, "--", *paths),
-        environment={"GIT_LITERAL_PATHSPECS": "1"},
-    )
-    blobs = {}
-    for row in os.fsdecode(listing).split("\0")[:-1]:
-        details, _, path = row.partition("\t")
-        _, _, blob, size = details.split()
-        if size.isdigit() and int(size) <= MAX_FILE_BYTES:
-            blobs[path] = blob
-    return blobs
-
-
-def _compare(old: FileFacts, old_text: bytes, new: FileFacts, new_text: bytes) -> Iterator[Touch]:
-    before, after = _items(old, old_text), _items(new, new_text)
+def _compare(file: FileChange, old: FileFacts, new: FileFacts) -> Iterator[Touch]:
+    before, after = _items(old, file.old_text), _items(new, file.new_text)
     # A name that is now imported has moved, and one in a half-typed file may only be hidden.
     imported = {entry.alias for entry in new.imports}
     gone = [] if new.has_syntax_errors else [name for name in before if name not in after]
@@ -87,8 +70,8 @@ def _compare(old: FileFacts, old_text: bytes, new: FileFacts, new_text: bytes) -
             yield Touch(How.EDITED, name, has_new_signature)
 
 
-def _items(facts: FileFacts, text: bytes) -> Mapping[str, _Item]:
-    lines = [line.strip() for line in text.removeprefix(b"\xef\xbb\xbf").split(b"\n")]
+def _items(facts: FileFacts, text: str) -> Mapping[str, _Item]:
+    lines = [line.strip() for line in text.split("\n")]
     keys_on = Counter(key.line for key in facts.config_keys)
     return {
         # Of several keys on one line, nobody can tell which has the new value.

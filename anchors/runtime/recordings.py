@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from anchors.index.listing import SkippedError, read_from_disk
-from anchors.manifests import decoded
+from anchors.text import text_of
 
 FOLDER = ".anchors-shapes"
 MAX_RECORDINGS = 2000
@@ -81,7 +81,7 @@ def read_untracked(root: Path, path: str) -> bytes | None:
 def _entries(test: str, content: bytes | None) -> Iterator[Recorded]:
     if content is None:
         raise ValueError("is not a readable file of at most a megabyte")
-    for number, line in enumerate(decoded(content).split("\n"), start=1):
+    for number, line in enumerate(text_of(content).split("\n"), start=1):
         if not line.strip():
             continue
         try:

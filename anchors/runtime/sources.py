@@ -1,6 +1,5 @@
 """A tree's TypeScript: its declarations, and which of them a name in a file means."""
 
-from codecs import BOM_UTF8
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from anchors.paths import folder_of
 from anchors.runtime.declarations import Declaration, declarations_in
 from anchors.runtime.recordings import Tree
 from anchors.runtime.types import Field, Type
+from anchors.text import text_of
 
 MAX_FILES_SEARCHED = 100
 _TYPE_KINDS = ("interface", "type", "class")
@@ -111,7 +111,7 @@ class Sources:
 
     def _source(self, path: str) -> bytes:
         known = is_typescript(path) and path in self._tree.paths
-        return ((known and self._tree.read(path)) or b"").removeprefix(BOM_UTF8)
+        return text_of(self._tree.read(path) if known else None).encode()
 
     def _root(self, path: str) -> Node:
         return parse_tree(_grammar(path), self._source(path)).root_node

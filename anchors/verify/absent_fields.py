@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from anchors.manifests import decoded
+from anchors.changes.change import FileChange
 from anchors.roles.rules import is_test
 from anchors.runtime.absences import Sighting, find_absences
 from anchors.runtime.reads import Read, unguarded_reads
@@ -13,14 +12,11 @@ from anchors.runtime.recordings import Tree, read_recordings
 from anchors.runtime.sources import Sources, is_typescript
 from anchors.verify.report import EXISTENCE, Finding, Status
 
-if TYPE_CHECKING:
-    from anchors.verify.change import Edit
-
 MAX_FINDINGS = 50
 
 
-def runtime_findings(tree: Tree, edits: Collection["Edit"]) -> list[Finding]:
-    typescript = [edit for edit in edits if is_typescript(edit.path) and edit.new_content]
+def runtime_findings(tree: Tree, edits: Collection[FileChange]) -> list[Finding]:
+    typescript = [edit for edit in edits if is_typescript(edit.path) and edit.after]
     if not typescript:
         return []
     recorded, problems = read_recordings(tree)
@@ -34,7 +30,7 @@ def runtime_findings(tree: Tree, edits: Collection["Edit"]) -> list[Finding]:
 
 
 def _findings(
-    sources: Sources, absences: Sequence[Sighting], edits: Sequence["Edit"]
+    sources: Sources, absences: Sequence[Sighting], edits: Sequence[FileChange]
 ) -> Iterator[Finding]:
     names = {_last(absence) for absence in absences}
     reported = set()
@@ -64,7 +60,7 @@ def _is_read(absence: Sighting, read: Read) -> bool:
     return is_same_field and read.owner in (None, absence.owner)
 
 
-def _is_set(name: str, edits: Sequence["Edit"]) -> bool:
+def _is_set(name: str, edits: Sequence[FileChange]) -> bool:
     """Whether the change may have supplied the field since the tests last ran."""
     word = re.escape(name)
     writing = re.compile(rf"""(?<![\w$.]){word}["']?\s*(?:[:,}}]|$)|\.{word}\s*[?|]*=(?!=)""")
@@ -72,7 +68,7 @@ def _is_set(name: str, edits: Sequence["Edit"]) -> bool:
         number in edit.added and writing.search(row)
         for edit in edits
         if not is_test(edit.path)
-        for number, row in enumerate(decoded(edit.new_content).split("\n"), start=1)
+        for number, row in enumerate(edit.new_text.split("\n"), start=1)
     )
 
 

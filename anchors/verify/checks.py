@@ -4,14 +4,25 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 
-from anchors.index.skips import IndexSettings, PathSkips, content_skip
+from anchors.changes.change import Change
+from anchors.changes.files import FileStatus
+from anchors.index.skips import (
+    GENERATED,
+    MAX_FILE_BYTES,
+    SUBMODULE,
+    SYMLINK,
+    IndexSettings,
+    PathSkips,
+    content_skip,
+)
 from anchors.languages.parse import language_of
 from anchors.languages.registry import is_code
 from anchors.languages.shared.reader import Reader
 from anchors.roles.rules import RoleRules
+from anchors.text import decode
 from anchors.verify.absent_fields import runtime_findings
 from anchors.verify.bans import bans_of, ruled_out
-from anchors.verify.change import Change, Edit
+from anchors.verify.edit import Edit
 from anchors.verify.error_styles import check_error_styles
 from anchors.verify.negative import check_bans
 from anchors.verify.problems import Problem, Tally, find_problems
@@ -27,6 +38,7 @@ MAX_CALLER_FILES = 2000
 MAX_PROBLEMS = 100
 # Their code is often broken on purpose, or not the author's to mend.
 _UNCHECKED_ROLES = frozenset({"fixture", "generated"})
+_LINKS = (SYMLINK, SUBMODULE)
 _MANUALS = ("docs/", "doc/")
 _WORST_FIRST = (Status.FAIL, Status.UNKNOWN, Status.PASS)
 
@@ -44,26 +56,32 @@ class Checks:
         self._files = 0
 
     def check_change(self, change: Change, settings: IndexSettings, roles: RoleRules) -> None:
-        skips = PathSkips(settings, change.after.files.text(".gitattributes"))
+        before = Project(change.before)
+        after = Project(change.after, previous=before)
+        skips = PathSkips(settings, change.after.text(".gitattributes"))
 
         def is_checked(path: str) -> bool:
             is_unchecked = roles.role_of(path).name in _UNCHECKED_ROLES or path.startswith(_MANUALS)
-            if is_unchecked or skips.reason(path):
+            if is_unchecked or skips.reason(path) or change.after.skipped.get(path) in _LINKS:
                 return False
-            return not content_skip(language_of(path), change.after.files.read(path) or b"")
+            return content_skip(language_of(path), change.after.read(path) or b"") != GENERATED
 
         paths = self._at_most(list(change.origins), MAX_CHANGED_FILES, EXISTENCE, "changed files")
-        change.after.files.preload(paths)
-        change.before.files.preload(change.origins[path] for path in paths)
-        edits = {path: change.edit(path) for path in paths}
+        edits = {
+            file.path: Edit.of(file, before.reader(file.origin), after.reader(file.path))
+            for file in change.files(paths)
+        }
         names = changed_names(edits.values())
         if self._bans:
             self._removed = {row for edit in edits.values() for row in edit.removed_rows}
         checked = [edit for edit in edits.values() if is_checked(edit.path)]
         for edit in checked:
-            self.check_edit(edit, change.before, names)
-        self._found += runtime_findings(change.after.files, checked)
-        self._check_users(change, names, is_checked)
+            self.check_edit(edit, before, names)
+        self._found += runtime_findings(change.after, checked)
+        for path in filter(is_checked, filter(is_code, change.unshown)):
+            evidence = "the patch calls this code binary, so it was not checked"
+            self.note(Finding(EXISTENCE, Status.UNKNOWN, evidence, "Check the branch.", path, 1))
+        self._check_users(before, after, names, lambda p: p not in change.origins, is_checked)
 
     def check_edit(
         self,
@@ -123,24 +141,34 @@ class Checks:
         )
 
     def _check_users(
-        self, change: Change, names: Collection[str], is_checked: Callable[[str], bool]
+        self,
+        before: Project,
+        after: Project,
+        names: Collection[str],
+        is_untouched: Callable[[str], bool],
+        is_checked: Callable[[str], bool],
     ) -> None:
         """The untouched files that have one of the changed names."""
-        files = change.after.files
-        users = [p for p in files.with_any_word(names) if is_code(p) and p not in change.origins]
+        files = after.files
+        users = [p for p in files.with_any_word(names) if is_code(p) and is_untouched(p)]
         users = self._at_most(users, MAX_CALLER_FILES, CONSISTENCY, "files that may call it")
         files.preload(users)
         for path in filter(is_checked, users):
-            if reader := change.after.passing_reader(path):
+            if reader := after.passing_reader(path):
                 problems = find_problems(reader, reader.lines_naming(names), Tally())
-                self._judge(
-                    reader, problems, (), cache(partial(change.before.passing_reader, path))
-                )
+                self._judge(reader, problems, (), cache(partial(before.passing_reader, path)))
 
     def _note_unread(self, edit: Edit) -> None:
-        if is_code(edit.path) and edit.new_content is not None:
-            evidence = "this code is beyond the parser's limits, so it was not checked"
-            self.note(Finding(EXISTENCE, Status.UNKNOWN, evidence, "Split it.", edit.path, 1))
+        if not is_code(edit.path) or edit.status is FileStatus.DELETED:
+            return
+        if edit.after is None:
+            why, fix = f"is over {MAX_FILE_BYTES >> 20} MB, or cannot be opened", "Split it."
+        elif decode(edit.after) is None:
+            why, fix = "is not text in a known encoding", "Save it as UTF-8."
+        else:
+            why, fix = "is beyond the parser's limits", "Split it."
+        evidence = f"this code {why}, so it was not checked"
+        self.note(Finding(EXISTENCE, Status.UNKNOWN, evidence, fix, edit.path, 1))
 
     def _passes(self) -> Iterator[tuple[str, str]]:
         yield (

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from anchors.languages.go.names import go_directives
-from anchors.manifests import decoded, dig, json_manifest, strings, table, toml_manifest
+from anchors.manifests import dig, json_manifest, strings, table, toml_manifest
+from anchors.text import text_of
 
 MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|go\.mod|pyproject\.toml|Pipfile|setup\.(?:py|cfg)"
@@ -34,7 +35,7 @@ def dependencies_of(path: str, content: bytes | None) -> set[str]:
 
 
 def _python_requirements(name: str, content: bytes | None) -> Iterator[str]:
-    source = decoded(content)
+    source = text_of(content)
     if name in ("pyproject.toml", "Pipfile"):
         yield from _in_toml(toml_manifest(content))
     elif name == "setup.py":

@@ -13,7 +13,7 @@ from anchors.languages.shared.values import Function
 from anchors.languages.syntax import child, descendants, field, line, text
 from anchors.paths import folder_of
 from anchors.roles.rules import is_test
-from anchors.verify.change import Edit
+from anchors.verify.edit import Edit
 from anchors.verify.project import Project
 from anchors.verify.report import CONSISTENCY, Finding, Status
 

@@ -9,10 +9,9 @@ from anchors.languages.registry import is_code
 from anchors.languages.shared.reader import Project, Reader
 from anchors.languages.shared.values import Outside
 from anchors.languages.syntax import line
-from anchors.manifests import decoded
 from anchors.verify.bans import Ban, last_name
-from anchors.verify.change import Edit
 from anchors.verify.dependencies import MANIFEST, dependencies_of, normalised
+from anchors.verify.edit import Edit
 from anchors.verify.report import NEGATIVE, Finding, Status
 from intents.model import Action, Intent, Source, State
 
@@ -34,7 +33,7 @@ def check_bans(
         return
     new = list(_uses(edit.new, edit.added)) if edit.new else []
     declared = list(_dependencies(edit)) if MANIFEST.search(edit.path) else []
-    rows = decoded(edit.new_content).split("\n")
+    rows = edit.new_text.split("\n")
     for ban in bans:
         uses = [use for use in new if _is_covered(ban, use)]
         gained = _gained(edit, ban, uses) if uses and edit.old else uses
@@ -125,9 +124,9 @@ def _uses(reader: Reader, lines: Collection[int]) -> Iterator[_Use]:
 
 
 def _dependencies(edit: Edit) -> Iterator[_Use]:
-    old = set(map(normalised, dependencies_of(edit.path, edit.old_content)))
-    rows = decoded(edit.new_content).split("\n")
-    for name in sorted(dependencies_of(edit.path, edit.new_content)):
+    old = set(map(normalised, dependencies_of(edit.path, edit.before)))
+    rows = edit.new_text.split("\n")
+    for name in sorted(dependencies_of(edit.path, edit.after)):
         if normalised(name) not in old:
             row = next((n for n in sorted(edit.added) if name in rows[n - 1]), 1)
             yield _Use("depends on", name, name, row)

@@ -1,6 +1,5 @@
 """One snapshot as code: its files' readers, and the modules that their imports mean."""
 
-from codecs import BOM_UTF8
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 
@@ -24,7 +23,12 @@ _MAX_HELD_TREES, _MAX_HELD_BYTES = 96, 64_000
 
 
 class Project(Memo):
-    def __init__(self, files: Snapshot, definers: Callable[[str], list[str]] | None = None) -> None:
+    def __init__(
+        self,
+        files: Snapshot,
+        definers: Callable[[str], list[str]] | None = None,
+        previous: "Project | None" = None,
+    ) -> None:
         super().__init__()
         self.files = files
         # The files that may define a name.
@@ -34,7 +38,7 @@ class Project(Memo):
         self.depth = 0
         self.files_read = 0
         # The same code before a change.
-        self.previous: Project | None = None
+        self.previous = previous
 
     def reader(self, path: str) -> Reader | None:
         """None for anything but readable code."""
@@ -79,7 +83,7 @@ class Project(Memo):
         is_passing = is_fragment or path in self.files.overlay or len(source) > _MAX_HELD_BYTES
         parse = _tree.__wrapped__ if is_passing else _tree
         try:
-            root = parse(dialect, source.removeprefix(BOM_UTF8))
+            root = parse(dialect, source)
         except AnchorsError:
             return None
         return BY_DIALECT[dialect].reader()(self, path, root, is_fragment)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from anchors.languages.registry import language_for
-from anchors.verify.change import Edit
 from anchors.verify.config_keys import is_settings_file, keys_in
+from anchors.verify.edit import Edit
 
 
 def changed_names(edits: Iterable[Edit]) -> set[str]:
@@ -18,10 +18,10 @@ def changed_names(edits: Iterable[Edit]) -> set[str]:
             new = set(edit.new.declarations()) if edit.new else set()
             known = {name for name, _ in old}
             names |= {name for name, _ in old ^ new if name in known}
-        elif edit.old_content and (is_settings_file(edit.path) or edit.path.endswith(".json")):
-            gone = keys_in(edit.path, edit.old_content) - keys_in(edit.path, edit.new_content)
+        elif edit.before and (is_settings_file(edit.path) or edit.path.endswith(".json")):
+            gone = keys_in(edit.path, edit.before) - keys_in(edit.path, edit.after)
             names |= {key.rpartition(".")[2] for key in gone}
-        if edit.old_content is not None and edit.new_content is None:
+        if edit.before is not None and edit.after is None:
             language = language_for(edit.path)
             names.add(
                 language.import_name(edit.path) if language else PurePosixPath(edit.path).stem

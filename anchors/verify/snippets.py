@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from textwrap import dedent
 
+from anchors.changes.files import FileStatus
 from anchors.languages.parse import parse_facts
 from anchors.languages.registry import dialect_of, ending_for, is_code
 from anchors.languages.shared.fragments import NOWHERE
@@ -14,8 +15,8 @@ from anchors.languages.shared.words import word_pattern
 from anchors.pack.binding import Binding
 from anchors.pack.code import Code
 from anchors.paths import joined
-from anchors.verify.change import Edit
 from anchors.verify.checks import Checks
+from anchors.verify.edit import Edit
 from anchors.verify.problems import Problem
 from anchors.verify.project import Project
 from anchors.verify.report import Finding
@@ -99,8 +100,9 @@ def _edit(project: Project, snippet: Snippet, exists: bool) -> Edit:
     path, content = snippet.place, snippet.content
     reader = project.fragment(path, content) if snippet.is_code else None
     if not exists:
-        return Edit(path, None, content, None, reader)
-    return Edit(path, project.files.read(path), content, project.reader(path), reader)
+        return Edit(path, FileStatus.ADDED, after=content, new=reader)
+    before = project.files.read(path)
+    return Edit(path, FileStatus.MODIFIED, None, before, content, project.reader(path), reader)
 
 
 def _defined(reader: Reader | None) -> set[str]:

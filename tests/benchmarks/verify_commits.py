@@ -15,13 +15,12 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from anchors.changes.change import Change
 from anchors.graph.graph import open_graph
 from anchors.index.index import open_index
 from anchors.index.skips import IndexSettings
 from anchors.languages.parse import CODE_LANGUAGES, language_of
-from anchors.verify.change import Change
 from anchors.verify.checks import Checks
-from anchors.verify.project import Project
 from anchors.verify.report import Status
 from intents.errors import AnchorsError
 from intents.git import git
@@ -71,7 +70,7 @@ def inject(change, clone, commit, totals, show):
         kinds = sorted(FAULTS, key=lambda kind: totals["injected", kind])
         faults = ((kind, fault) for kind in kinds if (fault := FAULTS[kind](sites)))
         for _, (kind, fault) in zip(range(FAULTS_IN_A_COMMIT), faults, strict=False):
-            after = Project(change.after.files.with_files(fault.files))
+            after = change.after.with_files(fault.files)
             # The commit's other files are known to pass, and are not checked again.
             origins = {path: change.origins.get(path, path) for path in fault.files}
             found = findings_of(Change(change.before, after, origins), fault.intents)

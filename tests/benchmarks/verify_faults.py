@@ -52,7 +52,7 @@ class Sites:
         self.paths = [p for p in self.changed if language_of(p) in CODE_LANGUAGES and is_checked(p)]
 
     def source(self, path):
-        return self.change.after.files.read(path)
+        return self.change.after.read(path)
 
     def symbol(self, path, name):
         return next((s for s in self.graph.index.facts(path).definitions if s.name == name), None)
@@ -60,7 +60,7 @@ class Sites:
     @cached_property
     def edges(self):
         """Shuffled, those on the commit's own lines first."""
-        added = {path: self.change.edit(path).added for path in self.paths}
+        added = {path: self.change.file(path).added for path in self.paths}
         edges = [edge for path in self.paths for edge in self.graph.edges_from(path)]
         self.chance.shuffle(edges)
         return sorted(edges, key=lambda edge: edge.line not in added[edge.source])
@@ -290,7 +290,7 @@ def banned_import(sites):
 def banned_call(sites):
     """One more call of a library that the file imported before the commit."""
     for path in sites.paths:
-        old = sites.change.edit(path).old_content or b""
+        old = sites.change.file(path).before or b""
         for item in sites.graph.index.facts(path).imports:
             alias = item.alias or item.module.rpartition("/")[2] * path.endswith(".go")
             is_plain = (

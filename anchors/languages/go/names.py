@@ -2,20 +2,20 @@
 
 import re
 
-from anchors.manifests import decoded
+from anchors.text import text_of
 
-_CLAUSE = re.compile(rb"^package[ \t]+(\w+)", re.MULTILINE)
+_CLAUSE = re.compile(r"^package[ \t]+(\w+)", re.MULTILINE)
 _DIRECTIVE = re.compile(r"^(\w+)[ \t]*(?:\(([^)]*)\)|(.*))", re.MULTILINE)
 
 
 def package_clause(source: bytes | None) -> str:
-    match = _CLAUSE.search((source or b"").removeprefix(b"\xef\xbb\xbf"))
-    return match[1].decode() if match else ""
+    match = _CLAUSE.search(text_of(source))
+    return match[1] if match else ""
 
 
 def go_directives(content: bytes | None) -> list[tuple[str, list[str]]]:
     """Each line of a go.mod as its keyword and its words, with blocks flattened."""
-    source = re.sub(r"//.*", "", decoded(content)).replace('"', "")
+    source = re.sub(r"//.*", "", text_of(content)).replace('"', "")
     return [
         (keyword, row.split())
         for keyword, block, single in _DIRECTIVE.findall(source)

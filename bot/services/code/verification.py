@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from anchors.changes.change import Change
 from anchors.changes.files import has_default_base, resolve_commit
 from anchors.changes.patches import change_of_patch, is_patch
 from anchors.index.listing import locate
@@ -13,7 +14,7 @@ from anchors.languages.parse import language_of
 from anchors.languages.registry import TITLES
 from anchors.pack.focus import path_from_top
 from anchors.pack.fuse import fuse
-from anchors.verify.change import Change
+from anchors.text import decode
 from anchors.verify.checks import Checks
 from anchors.verify.project import Project
 from anchors.verify.reminders import asks_for_work, reminders
@@ -123,13 +124,13 @@ def _snippet(request: VerifyRequest) -> Snippet | None:
         raise AnchorsError(
             f"the input is over {MAX_INPUT_BYTES >> 20} MB; check the branch instead"
         )
-    if given.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise AnchorsError("the input is UTF-16; save it as UTF-8")
     if not (request.language or request.path):
         if is_patch(given) or not given.strip():
             return None
         raise AnchorsError("the input is not a patch; if it is code, give its path or its language")
-    snippet = Snippet(given.decode("utf-8-sig", "replace"), request.language, _from_top(request))
+    if (code := decode(given)) is None:
+        raise AnchorsError("the input is not text in a known encoding; save it as UTF-8")
+    snippet = Snippet(code, request.language, _from_top(request))
     if snippet.place.startswith(("/", "..")):
         raise AnchorsError(
             "the path must start here or at the top of the repository, and stay inside it"

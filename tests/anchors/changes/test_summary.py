@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anchors.changes.comparison import ComparedFile
-from anchors.changes.files import Status
+from anchors.changes.files import FileStatus
 from anchors.changes.prompt import chat_messages, objection
 from anchors.changes.summary import summarize
 from intents.history.extract.patches import FilePatch
@@ -194,7 +194,9 @@ _PROGRAMS = st.lists(_STATEMENTS, max_size=8).map("\n".join)
 def test_any_summary_starts_with_a_verb_names_only_the_diff_and_holds_no_literal(before, after):
     hunk = [f"-{line}" for line in before.split("\n")] + [f"+{line}" for line in after.split("\n")]
     patch = FilePatch("a.ts", hunks=[hunk])
-    files = [ComparedFile("a.ts", Status.MODIFIED, None, before.encode(), after.encode(), patch)]
+    files = [
+        ComparedFile("a.ts", FileStatus.MODIFIED, None, before.encode(), after.encode(), patch)
+    ]
 
     summary = summarize(files)
 

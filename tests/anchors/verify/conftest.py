@@ -1,11 +1,10 @@
 import pytest
 
+from anchors.changes.change import Change
 from anchors.index.skips import IndexSettings
 from anchors.index.snapshot import Snapshot
 from anchors.roles.rules import RoleRules
-from anchors.verify.change import Change
 from anchors.verify.checks import Checks
-from anchors.verify.project import Project
 from anchors.verify.report import Status
 from tests.anchors.verify.shop import FILES
 from tests.repository import Repository
@@ -33,7 +32,7 @@ def check(files):
 
     def run(edits, intents=()):
         after = files.with_files({path: content(path, edit) for path, edit in edits.items()})
-        change = Change(Project(files), Project(after), {path: path for path in edits})
+        change = Change(files, after, {path: path for path in edits})
         checks = Checks(intents)
         checks.check_change(change, IndexSettings(), RoleRules())
         return [each for each in checks.findings() if each.status is not Status.PASS]

@@ -99,7 +99,7 @@ def test_code_on_stdin(shop, verify):
         (["-"], WRONG, "give its path or its language"),
         (["-", "--language", "rust"], "fn", "only TypeScript"),
         (["-", "--path", "../a.py"], WRONG, "inside it"),
-        (["-", "--language", "py"], WRONG.encode("utf-16"), "UTF-16"),
+        (["-", "--language", "py"], WRONG.encode("utf-16-le"), "not text"),
         (["-", "--base", "main"], "", "leave it out"),
         (["--language", "py"], "", "none was given"),
         (["--base", "nowhere"], "", "not a branch or commit"),
