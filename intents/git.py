@@ -20,6 +20,8 @@ _REPOSITORY_VARIABLES = (
     "GIT_PREFIX",
 )
 USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+_ORIGIN_HEAD = "refs/remotes/origin/HEAD"
+_FIRST_COMMIT = re.compile(r"^(\S+)@\{(\d+)\} commit \(initial\)", re.MULTILINE)
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
@@ -97,29 +99,57 @@ def current_branch(directory: Path) -> str | None:
     return git(directory, "branch", "--show-current") or None
 
 
-def default_branch_ref(directory: Path) -> str | None:
-    """The full name of the branch that work merges into, or None before the first commit."""
-    usual = [
-        f"{place}/{name}"
-        for name in USUAL_DEFAULTS
-        for place in ("refs/heads", "refs/remotes/origin")
-    ]
-    listing = git(
-        directory,
-        "for-each-ref",
-        "--format=%(refname) %(symref)",
-        "refs/remotes/origin/HEAD",
-        *usual,
-    )
-    targets = dict(line.split(" ") for line in listing.splitlines())
-    if remote_default := targets.get("refs/remotes/origin/HEAD"):
+def is_shallow(directory: Path) -> bool:
+    return git(directory, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def trunk_ref(directory: Path) -> str | None:
+    """The full name of the branch that work merges into, or None where git cannot tell."""
+    usual = _refs_called(*USUAL_DEFAULTS)
+    targets = _existing(directory, _ORIGIN_HEAD, *usual)
+    if remote_default := targets.get(_ORIGIN_HEAD):
         return remote_default
-    head = git(
-        directory, "branch", "--list", "--format=%(refname)", current_branch(directory) or "HEAD"
-    )
-    if head and git(directory, "rev-parse", "--is-bare-repository") == "true":
-        return head
-    return next((ref for ref in usual if ref in targets), head or None)
+    is_bare = git(directory, "rev-parse", "--is-bare-repository") == "true"
+    head = _head_ref(directory) if is_bare else None
+    return head or next((ref for ref in usual if ref in targets), None) or _unusual_trunk(directory)
+
+
+def default_branch_ref(directory: Path) -> str | None:
+    """The trunk, or failing that the checked-out branch: somewhere to read names from."""
+    return trunk_ref(directory) or _head_ref(directory)
+
+
+def _unusual_trunk(directory: Path) -> str | None:
+    """Another remote's default, the branch of the first commit, git's setting, or the only one."""
+    refs = _existing(directory, "refs/heads/", "refs/remotes/")
+    if not refs:
+        return None
+    for ref, target in refs.items():
+        if target and ref.endswith("/HEAD"):
+            local = f"refs/heads/{target.removeprefix(ref.removesuffix('HEAD'))}"
+            return local if local in refs else target
+    options = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%gD %gs")
+    firsts = _FIRST_COMMIT.findall(git(directory, "log", *options, "--branches", "--"))
+    names = [branch_name(ref) for ref, _ in sorted(firsts, key=lambda first: int(first[1]))]
+    names.append(git(directory, "config", "--default=", "--get", "init.defaultBranch"))
+    only = [ref for ref in refs if len(refs) == 1 and ref.startswith("refs/heads/")]
+    return next((ref for ref in (*_refs_called(*names), *only) if ref in refs), None)
+
+
+def _refs_called(*names: str) -> list[str]:
+    return [f"{place}/{name}" for name in names for place in ("refs/heads", "refs/remotes/origin")]
+
+
+def _existing(directory: Path, *patterns: str) -> dict[str, str]:
+    """Each ref, and for a symbolic one its target."""
+    listing = git(directory, "for-each-ref", "--format=%(refname) %(symref)", *patterns)
+    return dict(line.split(" ") for line in listing.split("\n") if line)
+
+
+def _head_ref(directory: Path) -> str | None:
+    """None on a detached head, and before the first commit."""
+    ref = f"refs/heads/{current_branch(directory) or 'HEAD'}"
+    return ref if ref in _existing(directory, ref) else None
 
 
 def branch_name(ref: str) -> str:

@@ -1,12 +1,15 @@
 """Works out which repositories are meant, what they are called, and where they are on disk."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from intents.errors import SettingsError
 from intents.git import GitError, common_directory, git, without_credentials
+from intents.history.remote import web_host
 
 if TYPE_CHECKING:
     from bot.settings import RepositorySettings
@@ -30,7 +33,9 @@ class WatchedRepository:
 
 def normalise_remote(url: str) -> str:
     bare = _SCHEME_AND_USER.sub("", without_credentials(url).partition("?")[0])
-    return _PORT_OR_COLON.sub("/", bare, count=1).rstrip("/").removesuffix(".git")
+    place = _PORT_OR_COLON.sub("/", bare, count=1).rstrip("/").removesuffix(".git")
+    host, slash, path = place.partition("/")
+    return web_host(host) + slash + path if path else place
 
 
 def origin_of(directory: Path) -> str | None:
@@ -56,7 +61,33 @@ def local_data_directory(directory: Path) -> Path | None:
         return None
 
 
-def locate(entry: "RepositorySettings", base: Path, data_directory: Path) -> WatchedRepository:
+def remembered_name(directory: Path, store: str | None) -> str | None:
+    """What the checkout is called in this store, even if its remote or folder was renamed since."""
+    try:
+        return _name_file(directory, store).read_text("utf-8").strip() or None
+    except (OSError, ValueError):
+        return None
+
+
+def remember_name(repository: WatchedRepository, store: str | None) -> None:
+    is_derived = repository.settings.path and not repository.settings.name
+    if is_derived and remembered_name(repository.directory, store) is None:
+        file = _name_file(repository.directory, store)
+        # A daemon may have the checkout only to read.
+        with suppress(OSError):
+            file.parent.mkdir(0o700, exist_ok=True)
+            file.write_text(f"{repository.name}\n", "utf-8")
+
+
+def _name_file(directory: Path, store: str | None) -> Path:
+    """Another store may know the repository by another name."""
+    key = crc32(without_credentials(store or "").encode())
+    return common_directory(directory) / "anchors" / f"name-{key:08x}"
+
+
+def locate(
+    entry: "RepositorySettings", base: Path, data_directory: Path, store: str | None
+) -> WatchedRepository:
     from intents.history.mirror import mirror_path
 
     if entry.path is None:
@@ -67,6 +98,5 @@ def locate(entry: "RepositorySettings", base: Path, data_directory: Path) -> Wat
     if local_data_directory(directory) is None:
         raise SettingsError(f"repositories: {directory} is not a git repository")
     origin = origin_of(directory)
-    return WatchedRepository(
-        entry.name or default_name(directory, origin), directory, origin, entry
-    )
+    name = entry.name or remembered_name(directory, store) or default_name(directory, origin)
+    return WatchedRepository(name, directory, origin, entry)

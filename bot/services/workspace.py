@@ -15,6 +15,7 @@ from bot.services.repositories import (
     WatchedRepository,
     local_data_directory,
     locate,
+    remember_name,
 )
 from bot.settings import RepositorySettings, Settings, load_settings
 from intents.errors import AnchorsError, SettingsError, StoreError
@@ -66,7 +67,8 @@ class Workspace:
         entries = self.settings.repositories
         if not entries and local_data_directory(self.directory):
             entries = (RepositorySettings(path=self.directory, name=self.settings.repository),)
-        found = tuple(locate(entry, self._base, self.data_directory) for entry in entries)
+        store = self.settings.store
+        found = tuple(locate(entry, self._base, self.data_directory, store) for entry in entries)
         names = [repository.name for repository in found]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise SettingsError(f"repositories: two are called {twice}; give one another name")
@@ -159,3 +161,4 @@ class Workspace:
             )
         for repository in self.repositories:
             self.store.team.register_repository(repository.name, repository.remote)
+            remember_name(repository, self.settings.store)

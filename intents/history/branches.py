@@ -1,10 +1,11 @@
 """The branches of a checkout or a bare mirror, read straight from git."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from intents.git import branch_name, git
+from intents.git import branch_name, git, git_bytes
 
 _ORIGIN = "refs/remotes/origin/"
 _LAST_SECOND = int(datetime(9000, 1, 1, tzinfo=UTC).timestamp())
@@ -48,6 +49,12 @@ def list_branches(directory: Path) -> list[Branch]:
             older, newer = sorted((branch, local), key=lambda each: each.committed_at)
             newest[branch.name] = replace(newer, other_tip=older.tip)
     return list(newest.values())
+
+
+def holds_commit(directory: Path, commit_ids: Iterable[str]) -> bool:
+    """Whether the repository has any of them."""
+    options = ("--no-walk", "--ignore-missing", "--stdin")
+    return bool(git_bytes(directory, "rev-list", *options, stdin="\n".join(commit_ids).encode()))
 
 
 def touched_files(directory: Path, branch: Branch, base_ref: str) -> tuple[str, ...]:

@@ -9,7 +9,14 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from intents.git import DEFAULT_TIMEOUT_SECONDS, GitError, branch_name, common_directory, git
+from intents.git import (
+    DEFAULT_TIMEOUT_SECONDS,
+    GitError,
+    branch_name,
+    common_directory,
+    git,
+    is_shallow,
+)
 from intents.history.branches import git_time
 from intents.history.records import Commit
 
@@ -89,7 +96,7 @@ class CommitReader:
 
     @cached_property
     def _is_shallow(self) -> bool:
-        return git(self.directory, "rev-parse", "--is-shallow-repository") == "true"
+        return is_shallow(self.directory)
 
 
 def commit_patch(directory: Path, commit_id: str) -> str:

@@ -7,6 +7,7 @@ from textwrap import dedent
 _REVERTED_ID = re.compile(r"^This reverts commit ([0-9a-f]{7,64})\b", re.MULTILINE)
 _REVERTED_SUBJECT = re.compile(r'(Revert|Reapply):? "(.*)"(?: \(#\d+\))?', re.IGNORECASE)
 _SQUASHED = re.compile(r"^Squashed commit of the following:$", re.MULTILINE)
+_BULLET = "\n\n* "
 _LOG_ENTRY = re.compile(
     r"^commit ([0-9a-f]{40,64}).*\n(?:\w+: .*\n)+((?:\n| {4}.*\n?)*)", re.MULTILINE
 )
@@ -19,9 +20,15 @@ def squashed_messages(message: str) -> dict[str, str]:
     return {commit_id: dedent(text).strip() for commit_id, text in entries}
 
 
-def before_squashed(message: str) -> str:
-    """What the author wrote above git's list."""
-    return _SQUASHED.split(message)[0]
+def split_squash(message: str) -> tuple[str, dict[str, str]]:
+    """A squash's own words, and the messages that it lists, newest first."""
+    if listed := squashed_messages(message):
+        return _SQUASHED.split(message)[0], listed
+    title, *bullets = message.split(_BULLET)
+    # GitHub's list reads well enough as one body, unless a part of it takes back another.
+    if any(map(is_reverting, bullets)):
+        return title, {f"#{place}": text for place, text in enumerate(reversed(bullets))}
+    return message, {}
 
 
 def is_reverting(message: str) -> bool:

@@ -103,6 +103,8 @@ class Survey:
 
     branches: dict[str, TrackedBranch]
     long_lived: frozenset[str] = frozenset()
+    # Neither git nor the settings say which branch work merges into.
+    lacks_trunk: bool = False
     # For each short-lived branch that moved: all of its unmerged commits.
     unmerged: dict[str, list[Commit]] = field(default_factory=dict)
     # For each long-lived branch that moved: its new commits, and the ids that a force-push dropped.

@@ -12,6 +12,16 @@ _URL = re.compile(
 )
 _SCP = re.compile(r"(?P<scheme>)(?:[^/@]+@)?(?P<host>[^/:@]{2,})(?P<port>):(?!//)(?P<path>.+)")
 _PUBLIC_FORGES = {"github.com": "github", "gitlab.com": "gitlab"}
+# The first two serve SSH on port 443.
+_OTHER_NAMES = {
+    "ssh.github.com": "github.com",
+    "altssh.gitlab.com": "gitlab.com",
+    "www.github.com": "github.com",
+    "www.gitlab.com": "gitlab.com",
+}
+_USUAL_PORTS = {"https": ":443", "http": ":80"}
+# GitHub Enterprise Cloud with data residency.
+_GHE_COM = re.compile(r"https://[a-z0-9-]+\.ghe\.com")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +33,16 @@ class Remote:
     @property
     def public_forge(self) -> str | None:
         """The forge, where the host leaves no doubt. No token is sent on a guess."""
+        if _GHE_COM.fullmatch(self.site):
+            return "github"
         return _PUBLIC_FORGES.get(self.site.removeprefix("https://"))
 
     def api_url(self, forge: str) -> str:
         if forge == "gitlab":
             return f"{self.site}/api/v4"
-        return "https://api.github.com" if self.public_forge == "github" else f"{self.site}/api/v3"
+        if self.public_forge == "github":
+            return self.site.replace("://", "://api.")
+        return f"{self.site}/api/v3"
 
     def commit_link(self, commit_id: str) -> str:
         # GitLab and Gitea accept GitHub's form too.
@@ -40,10 +54,15 @@ def parse_remote(url: str) -> Remote | None:
     found = _URL.fullmatch(url) or _SCP.fullmatch(url)
     if found is None:
         return None
-    scheme, host = found["scheme"].lower(), found["host"].lower()
+    scheme, host = found["scheme"].lower(), web_host(found["host"])
+    port = "" if found["port"] == _USUAL_PORTS.get(scheme) else found["port"] or ""
     is_web = scheme.startswith("http")
-    site = f"{scheme}://{host}{found['port'] or ''}" if is_web else f"https://{host}"
+    site = f"{scheme}://{host}{port}" if is_web else f"https://{host}"
     return Remote(site, found["path"].strip("/").removesuffix(".git"))
+
+
+def web_host(host: str) -> str:
+    return _OTHER_NAMES.get(host.lower(), host.lower())
 
 
 def origin_remote(directory: Path) -> Remote | None:

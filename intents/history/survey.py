@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
 
-from intents.git import branch_name, default_branch_ref
+from intents.git import branch_name, default_branch_ref, trunk_ref
 from intents.history.arrivals import with_landing_times
 from intents.history.branches import Branch, list_branches
 from intents.history.commits import CommitReader
@@ -34,13 +34,14 @@ def survey_branches(
     on, which may have come and gone between two syncs.
     """
     present = {branch.name: branch for branch in list_branches(directory)}
-    default = branch_name(default_branch_ref(directory) or "")
-    trunks = frozenset(
-        name
-        for name in present
-        if name == default or any(fnmatchcase(name, pattern) for pattern in long_lived)
-    )
-    survey = Survey({name: known[name] for name in present if name in known}, trunks)
+    trunks = {name for name in present for pattern in long_lived if fnmatchcase(name, pattern)}
+    default = branch_name(trunk_ref(directory) or "")
+    lacks_trunk = bool(present) and not (trunks or default)
+    if lacks_trunk:
+        default = branch_name(default_branch_ref(directory) or "")
+    trunks |= {default} & present.keys()
+    remembered = {name: known[name] for name in present if name in known}
+    survey = Survey(remembered, frozenset(trunks), lacks_trunk)
     with CommitReader(directory) as reader:
         surveyor = _Surveyor(reader, survey, present, known)
         surveyor.read_long_lived(default, since, last_sync)
@@ -79,8 +80,8 @@ class _Surveyor:
                 commits, not_before = self._read_back(name, inherited, since), None
             moves = self._reflog.moves(name)
             self._survey.arrived[name] = with_landing_times(commits, tips, moves, not_before)
-            if any(is_reverting(commit.message) for commit in commits):
-                commits = list(dict.fromkeys([*commits, *self._read_back(name, (), since)]))
+            if self._survey.dropped.get(name) or any(is_reverting(c.message) for c in commits):
+                commits = [*commits, *self._read_back(name, (), since)]
             self._survey.reverted[name] = self._reverted_among(commits)
 
     def read_short_lived(self) -> None:

@@ -18,7 +18,12 @@ from intents.history.records import (
     TrackedPullRequest,
 )
 from intents.store.database import Database
-from intents.store.history_intents import IntentMerge, waiting_chat_intents
+from intents.store.history_intents import (
+    MAX_SILENT_WEIGHED,
+    IntentMerge,
+    open_chat_intents,
+    waiting_chat_intents,
+)
 from intents.store.history_schema import branches, pull_requests, sync_positions
 from intents.store.schema import intents
 
@@ -55,6 +60,13 @@ class History:
         query = select(func.min(intents.c.decided_at)).where(*waiting_chat_intents(repository, now))
         with self._database.reading() as connection:
             return connection.scalar(query) or now
+
+    def notices(self, repository: str, now: datetime) -> list[str]:
+        query = select(func.count()).where(*open_chat_intents(repository, now))
+        with self._database.reading() as connection:
+            if (connection.scalar(query) or 0) <= MAX_SILENT_WEIGHED:
+                return []
+        return [f"only the newest {MAX_SILENT_WEIGHED:,} decisions were weighed against git"]
 
     def open_pull_requests(self, repository: str) -> dict[int, str]:
         """The branch of each."""

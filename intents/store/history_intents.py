@@ -13,11 +13,12 @@ from intents.merge.recording import REPORTING_DELAY, Recorder
 from intents.model import KEPT_WITHOUT_BRANCH, Intent, Source, State
 from intents.store import superseding
 from intents.store.queries import landed
+from intents.store.reverts import cancel_reverted
 from intents.store.rows import read_intents, to_values, unexpired
 from intents.store.schema import intents, speaker_links
 
 # Capture waits for the write lock meanwhile.
-MOST_SILENT_WEIGHED = 2_000
+MAX_SILENT_WEIGHED = 2_000
 
 _FROM_CHAT = intents.c.source == Source.CHAT
 _FROM_COMMITS = intents.c.source == Source.COMMIT
@@ -55,6 +56,7 @@ class IntentMerge:
         self._release_from_dead_branches()
         self._store_commits()
         self._store_pull_requests()
+        cancel_reverted(self._connection, self._findings, self._now)
         self._revise_chat()
         self._archive_ended()
         return self._tally
@@ -98,9 +100,7 @@ class IntentMerge:
             else:
                 own = {commit.id for commit in self._survey.unmerged[name]} | arrived
                 gone = [each for each in stored if each.ref not in own]
-            reverted = self._survey.reverted[name]
-            gone += [each for each in stored if each.ref in reverted]
-            self._replace(stored, gone, [each for each in found if each.ref not in reverted])
+            self._replace(stored, gone, found)
 
     def _arrived_ids(self) -> set[str]:
         """The commits that reached a long-lived branch, as they were or as copies."""
@@ -127,7 +127,7 @@ class IntentMerge:
         weighed = (
             (intents.c.state != State.PENDING)
             | intents.c.branch.in_([*self._survey.endings, *self._survey.cleared_away])
-            | intents.c.id.in_(newest.limit(MOST_SILENT_WEIGHED).correlate(None))
+            | intents.c.id.in_(newest.limit(MAX_SILENT_WEIGHED).correlate(None))
         )
         # An archived one comes back if its branch goes on, or if the trunk carries it out.
         from_chat = self._read(and_(*still_open, weighed) | (_FROM_CHAT & _ARCHIVED))

@@ -6,8 +6,10 @@ from datetime import datetime
 from sqlalchemy import bindparam, select
 
 from intents.store.database import Database
+from intents.store.history_schema import branches, pull_requests, sync_positions
 from intents.store.keys import Keys
-from intents.store.schema import repositories, speaker_links, terms
+from intents.store.schema import intents, repositories, speaker_links, terms
+from intents.store.token_schema import api_tokens
 
 _LINKS_AT = select(speaker_links).where(
     speaker_links.c.speaker_key == bindparam("key"),
@@ -24,6 +26,18 @@ class Team:
     def register_repository(self, name: str, remote: str | None) -> None:
         self._database.put(repositories, {"name": name}, {"remote": remote})
 
+    def rename_repository(self, old: str, new: str) -> None:
+        """Move all that the store holds of it. The new name must not have been synced."""
+        with self._database.writing() as connection:
+            connection.execute(speaker_links.delete().filter_by(repository=new))
+            for table in (intents, speaker_links, sync_positions, branches, pull_requests):
+                connection.execute(table.update().filter_by(repository=old).values(repository=new))
+            for token in connection.execute(select(api_tokens)).all():
+                covered = sorted({new if name == old else name for name in token.repositories})
+                this = api_tokens.update().filter_by(name=token.name)
+                connection.execute(this.values(repositories=covered))
+            connection.execute(repositories.delete().filter_by(name=old))
+
     def repositories(self) -> dict[str, str | None]:
         """Each repository's name, and its remote as `host/path`."""
         with self._database.reading() as connection:
@@ -39,7 +53,7 @@ class Team:
     def link(
         self,
         user: str,
-        branches: Mapping[str, str],
+        linked: Mapping[str, str],
         starts_at: datetime,
         ends_at: datetime,
     ) -> None:
@@ -48,7 +62,7 @@ class Team:
         common = {"speaker_key": key, "starts_at": starts_at, "ends_at": ends_at}
         with self._database.writing() as connection:
             connection.execute(speaker_links.delete().where(speaker_links.c.speaker_key == key))
-            for repository, branch in branches.items():
+            for repository, branch in linked.items():
                 row = common | {"repository": repository, "branch": branch}
                 connection.execute(speaker_links.insert().values(row))
 

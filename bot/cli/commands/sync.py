@@ -33,7 +33,12 @@ def command(as_json: bool) -> None:
     if as_json:
         print_json(
             [
-                {"repository": each.repository, **asdict(each.tally), "problem": each.problem}
+                {
+                    "repository": each.repository,
+                    **asdict(each.tally),
+                    "problem": each.problem,
+                    "notices": each.notices,
+                }
                 for each in outcomes
             ]
         )
@@ -42,7 +47,7 @@ def command(as_json: bool) -> None:
         changes = [f"{counts[key]} {words}" for key, words in _WORDING.items() if counts[key]]
         if not as_json and (changes or not outcome.problem):
             click.echo(f"{outcome.repository}: {', '.join(changes) or 'nothing new'}")
-        if outcome.problem:
-            click.echo(f"{outcome.repository}: {outcome.problem}", err=True)
+        for remark in filter(None, [*outcome.notices, outcome.problem]):
+            click.echo(f"{outcome.repository}: {remark}", err=True)
     if any(outcome.problem for outcome in outcomes):
         raise SystemExit(1)

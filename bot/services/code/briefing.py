@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING
 
 from bot.config_file import read_config_file
 from bot.secrets import read_secret
-from bot.services.repositories import STORE_FILE, default_name, local_data_directory, origin_of
+from bot.services.repositories import (
+    STORE_FILE,
+    default_name,
+    local_data_directory,
+    origin_of,
+    remembered_name,
+)
 from intents.errors import StoreError
 from intents.store.briefing import Briefing
 
@@ -79,6 +85,7 @@ def current_repository(workspace: "Workspace", registered: Mapping[str, str | No
         workspace.settings.repository
         or next(by_path, None)
         or name_by_remote(registered, remote)
+        or remembered_name(directory, workspace.settings.store)
         or default_name(directory, remote)
     )
     if registered and name not in registered:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from bot.services.repositories import WatchedRepository
 from bot.services.sync.access import Access, resolve_access
 from bot.services.sync.comments import post_summaries, update_comments
+from bot.services.sync.renames import follow_rename
 from bot.services.sync.summaries import PullRequestSummaries
 from bot.services.workspace import Workspace
 from intents.errors import AnchorsError, StoreError
@@ -16,6 +17,7 @@ from intents.git import default_branch_ref
 from intents.history.endings import follow_pull_requests
 from intents.history.forges.polling import Poller
 from intents.history.mirror import remote_default_branch, update_mirror
+from intents.history.notices import survey_notices
 from intents.history.records import Findings, Poll, Tally
 from intents.history.survey import survey_branches
 from intents.merge.recording import REPORTING_DELAY
@@ -34,6 +36,8 @@ class SyncOutcome:
     tally: Tally = field(default_factory=Tally)
     # With a forge's problem, git was still read and the tally counts.
     problem: str | None = None
+    # What it could not see, and the limits that it reached.
+    notices: tuple[str, ...] = ()
 
 
 def sync_all(workspace: Workspace) -> list[SyncOutcome]:
@@ -83,6 +87,11 @@ def _sync(workspace: Workspace, repository: WatchedRepository) -> SyncOutcome:
     lifetime = timedelta(days=workspace.settings.sync.long_lived_days)
     access = resolve_access(workspace, repository)
     history = History(workspace.store.database)
+    notices = []
+    if not history.memory(name).revision and len(workspace.store.team.repositories()) > 1:
+        if access.clone_url:
+            update_mirror(repository.directory, access.clone_url, access.token)
+        notices = follow_rename(workspace, repository)
     # Both before git is read, so that neither can know of a branch that is newer than the survey.
     memory = history.memory(name)
     awaited = history.awaited_branches(name, now)
@@ -124,7 +133,9 @@ def _sync(workspace: Workspace, repository: WatchedRepository) -> SyncOutcome:
         if forge and repository.settings.comment and not problem:
             problem = update_comments(forge, workspace.store, name, now)
             problem = post_summaries(forge, summaries.texts) or problem
-    return SyncOutcome(name, tally, problem)
+    notices += survey_notices(repository.directory, survey)
+    notices += history.notices(name, now)
+    return SyncOutcome(name, tally, problem, tuple(notices))
 
 
 def _reader(

@@ -11,6 +11,7 @@ from intents.history.extract.statements import (
     reverted,
     title_decisions,
 )
+from intents.history.quoting import reverted_ids, split_squash
 from intents.model import Action, Decision
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -30,7 +31,26 @@ _CHANGELOG_TRAILER = re.compile(r"^Changelog: *(\w+) *$", re.MULTILINE | re.IGNO
 
 def commit_decisions(message: str, vocabulary: Vocabulary) -> list[Decision]:
     """The decisions of the subject, the body and the trailers, the main one first."""
-    subject, _, body = message[:LONGEST_TEXT].lstrip("\ufeff").strip().partition("\n")
+    own, listed = split_squash(message[:LONGEST_TEXT].replace("\r\n", "\n"))
+    if not listed:
+        return _message_decisions(own, vocabulary)
+    taken_back = reverted_ids(listed)
+    standing: list[Decision] = []
+    undone: list[Decision] = []
+    for key, text in reversed(listed.items()):
+        (undone if key in taken_back else standing).extend(commit_decisions(text, vocabulary))
+    # The title may date from before the revert.
+    stated = _message_decisions(own, vocabulary) if own.strip() else []
+    titled = [each for each in stated if not any(_repeats(each, other) for other in undone)]
+    return list({each.tag: each for each in titled + standing}.values())
+
+
+def _repeats(a: Decision, b: Decision) -> bool:
+    return a.action is b.action and (a.words <= b.words or b.words <= a.words)
+
+
+def _message_decisions(message: str, vocabulary: Vocabulary) -> list[Decision]:
+    subject, _, body = message.lstrip("\ufeff").strip().partition("\n")
     subject = _MERGED_TITLE.sub("", subject.strip())
     if _MERGE.match(subject):
         return _merge_decisions(body, vocabulary)

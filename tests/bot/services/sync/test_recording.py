@@ -196,7 +196,7 @@ def test_of_two_syncs_at_once_the_slower_stores_nothing(team, monkeypatch):
 
 
 def test_past_the_limit_the_newest_silent_decisions_are_weighed(team, monkeypatch):
-    monkeypatch.setattr("intents.store.history_intents.MOST_SILENT_WEIGHED", 1)
+    monkeypatch.setattr("intents.store.history_intents.MAX_SILENT_WEIGHED", 1)
     older, newer = team.decide("upgrade postgres"), team.decide()
     team.commit("Upgrade postgres")
     team.commit(RAISE_POOL, POOL_FILE)
