@@ -44,6 +44,7 @@ def survey_branches(
     survey = Survey(remembered, frozenset(trunks), lacks_trunk)
     with CommitReader(directory) as reader:
         surveyor = _Surveyor(reader, survey, present, known)
+        surveyor.follow_renames(awaited)
         surveyor.read_long_lived(default, since, last_sync)
         surveyor.read_short_lived()
         surveyor.account_for_missing(awaited)
@@ -62,8 +63,16 @@ class _Surveyor:
         self._reflog = Reflog(reader.directory)
         self._survey = survey
         self._present = present
-        self._known = known
+        self._known = dict(known)
         self._trunk_tips = {name: present[name].tips for name in sorted(survey.long_lived)}
+
+    def follow_renames(self, awaited: Collection[str]) -> None:
+        new = self._present.keys() - self._known.keys()
+        for old in sorted({*self._known, *awaited} - self._present.keys()):
+            for name in self._reflog.renamed_from(old, new)[:1]:
+                self._survey.renamed[old] = name
+                if old in self._known:
+                    self._known[name] = self._known.pop(old)
 
     def read_long_lived(self, default: str, since: datetime, last_sync: datetime | None) -> None:
         for name, tips in self._trunk_tips.items():
@@ -98,12 +107,10 @@ class _Surveyor:
             self._survey.branches[name] = tracked
 
     def account_for_missing(self, awaited: Collection[str]) -> None:
-        for name in sorted({*self._known, *awaited} - self._present.keys()):
+        for name in sorted({*self._known, *awaited} - {*self._present, *self._survey.renamed}):
             before = self._known.get(name)
             if before and before.status is not Status.OPEN:
                 self._survey.cleared_away.add(name)
-            elif renamed := self._reflog.renamed_from(name, self._present.keys() - self._known):
-                self._survey.renamed[name] = renamed[0]
             elif ending := self._landed(before, is_gone=True) if before else None:
                 self._survey.endings[name] = ending
             elif successor := self._successor(before) if before else None:
