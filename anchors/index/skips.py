@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from anchors.languages.parse import language_of
-from anchors.languages.registry import BY_DIALECT
+from anchors.languages.registry import BY_DIALECT, language_for
 from anchors.roles.patterns import PathPatterns
 from anchors.text import as_utf8, is_binary
 
@@ -89,7 +89,8 @@ def is_vendored(path: str) -> bool:
 
 
 def _shipped_reasons(path: str) -> list[str]:
-    *folders, name = path.lower().split("/")
+    language = language_for(path)
+    *folders, name = (language.path_for_roles(path) if language else path).lower().split("/")
     return [
         rule.reason
         for rule in _rules()

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from anchors.index import listing, skips
 from anchors.index.blobs import blob_sizes, read_blobs
@@ -16,9 +17,11 @@ from anchors.index.index import Index
 from anchors.languages.registry import LANGUAGES
 from anchors.languages.shared.words import word_pattern
 from anchors.paths import folder_of, folders_above, joined
-from anchors.roles.patterns import PathPatterns
 from anchors.text import WIDE_MARKS, spellings, text_of
 from intents.git import GitError, git_bytes
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 _MAX_HELD_BYTES = 16 * 1024 * 1024
 # Generated and vendored code is not checked, but it defines names that the project uses.
@@ -157,13 +160,15 @@ class Snapshot:
 
     def may_be_hidden(self, path: str) -> bool:
         """Whether a file could be there without git showing it: ignored, linked or a submodule."""
-        for folder in folders_above(folder_of(path)):
-            if folder in self.skipped:
-                return True
-            if _ignored(self.text(joined(folder, ".gitignore"))).fit(
-                path.removeprefix(f"{folder}/")
-            ):
-                return True
+        folders = folders_above(folder_of(path))
+        if any(folder in self.skipped for folder in folders):
+            return True
+        for folder in folders:
+            rules = self.text(joined(folder, ".gitignore"))
+            # The nearest file that has a rule for it decides.
+            verdict = rules and _ignoring(rules).check_file(path.removeprefix(f"{folder}/")).include
+            if isinstance(verdict, bool):
+                return verdict
         return False
 
     @cached_property
@@ -213,5 +218,14 @@ def _blobs_at(root: Path, commit: str, *paths: str) -> dict[str, str]:
 
 
 @lru_cache(maxsize=64)
-def _ignored(gitignore: str) -> PathPatterns:
-    return PathPatterns(r for r in gitignore.splitlines() if r.strip() and r[0] not in "#!")
+def _ignoring(gitignore: str) -> "GitIgnoreSpec":
+    # Most checks never ask.
+    from pathspec import GitIgnoreSpec
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    patterns = []
+    for row in gitignore.splitlines():
+        # Git passes over a pattern that it cannot read.
+        with suppress(ValueError, re.error):
+            patterns.append(GitIgnoreSpecPattern(row))
+    return GitIgnoreSpec(patterns)

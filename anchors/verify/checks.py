@@ -157,6 +157,9 @@ class Checks:
             if reader := after.passing_reader(path):
                 problems = find_problems(reader, reader.lines_naming(names), Tally())
                 self._judge(reader, problems, (), cache(partial(before.passing_reader, path)))
+            else:
+                evidence = "this code names what the change altered, but could not be read"
+                self.note(Finding(CONSISTENCY, Status.UNKNOWN, evidence, "Look it over.", path, 1))
 
     def _note_unread(self, edit: Edit) -> None:
         if not is_code(edit.path) or edit.status is FileStatus.DELETED:

@@ -11,6 +11,7 @@ from anchors.languages.shared.values import Members, Missing
 from anchors.languages.syntax import text
 
 _THIS_CODE = "this code"
+_SUBTYPE_HAS_IT = "the value may be of a subtype, and {} has such a member"
 _PLACEHOLDER = re.compile("NAME|OWNER|VALUE")
 
 
@@ -25,6 +26,8 @@ class Dynamics(NamedTuple):
     subtype: str
     # A test of the value's type.
     narrowed: str
+    # A call that may be one.
+    guarded: str
     # Code that adds members by computed names.
     filled: str
     # A second declaration of the class, which adds to the first.
@@ -50,9 +53,13 @@ class DynamicReader(Reader):
                 return f"{path} may add it"
         declaring = (p for p, s in sources.items() if _has(s, patterns.declared, NAME=missing.name))
         elsewhere = next(declaring, "")
-        may_be_subtype = missing.may_be_subtype or self._is_narrowed(node)
-        if may_be_subtype and (doubt := self._as_subtype(holder, elsewhere)):
+        tests = self._type_tests(node, patterns.narrowed)
+        if elsewhere and (tests or self._type_tests(node, patterns.guarded)):
+            return _SUBTYPE_HAS_IT.format(elsewhere)
+        if missing.may_be_subtype and (doubt := self._as_subtype(holder, elsewhere)):
             return doubt
+        if not all(map(self._names_own_types, tests)):
+            return "the value may be of a library's type as well"
         # Members can be made as the code runs, but hardly a method that nothing else ever names.
         is_only_called_here = sources.keys() <= {self.path, _THIS_CODE} and not _has(
             self.source, r"(?<![\w$])NAME(?![\w$(])", NAME=missing.name
@@ -65,11 +72,23 @@ class DynamicReader(Reader):
             return ""
         if _has(self.source, r"(?<![\w$.])VALUE\s*=(?!=)", VALUE=text(callee)):
             return "this file replaces it"
-        return "the value may be of a subtype" if self._is_narrowed(callee) else ""
+        is_narrowed = self._type_tests(callee, self.dynamics.narrowed)
+        return "the value may be of a subtype" if is_narrowed else ""
 
-    def _is_narrowed(self, member: Node) -> bool:
-        receiver = text(member).rpartition(".")[0].rstrip("?!")
-        return bool(receiver) and _has(self.source, self.dynamics.narrowed, VALUE=receiver)
+    def _type_tests(self, member: Node, pattern: str) -> list[str]:
+        """The types named in each test of the receiver's type."""
+        receiver = re.escape(text(member).rpartition(".")[0].rstrip("?!"))
+        test = pattern.replace("VALUE", receiver)
+        return re.findall(rf"(?:{test})([ (|,.\w$]*)", self.source) if receiver else []
+
+    def _names_own_types(self, tested: str) -> bool:
+        """Then a member that the test promises would be declared in the repository."""
+        names = re.findall(r"(?<![\w$])[A-Za-z_][\w$]*(?![\w$.])", tested)
+        declaration = r"\b(?:class|interface) OWNER\b"
+        return all(
+            any(_has(source, declaration, OWNER=name) for _, source in sources_with(self, name))
+            for name in names
+        )
 
     def _as_subtype(self, holder: Members, elsewhere: str) -> str:
         """`elsewhere` is a file in which something else has a member of the name."""
@@ -82,7 +101,7 @@ class DynamicReader(Reader):
             return f"`{holder.name}` is mixed with other classes"
         narrows_anything = _has(self.source, self.dynamics.narrowed.replace("VALUE", r"\S+?"))
         if elsewhere and (narrows_anything or is_found(self.dynamics.subtype)):
-            return f"the value may be of a subtype, and {elsewhere} has such a member"
+            return _SUBTYPE_HAS_IT.format(elsewhere)
         return ""
 
     def _filled_in(self, holder: Members) -> str:

@@ -15,6 +15,8 @@ class Dog(Animal):
     def speak(self, loud): ...
 def greet(pet: Animal):
 """
+PETS = "class Animal: ...\nclass Dog(Animal):\n    def bark(self): ...\npet = Animal()\n"
+TYPED_PETS = "class Animal {}\nclass Dog extends Animal { bark() {} }\nconst pet = new Animal();\n"
 LAZY = "class Lazy:\n    def %s(self, owner, kind): ...\nclass Page:\n    title = Lazy()\n"
 PLUGIN = "class Plugin { run() {} }\nconst plugin = new Plugin();\n"
 CONFIG = "const config = require('config');\n"
@@ -30,6 +32,17 @@ def failures(findings):
     [
         ("a.py", ANIMALS + "    %s\n    pet.speak(1)", "assert isinstance(pet, Dog)", "pass"),
         ("a.py", ANIMALS + "    %s\n    pet.speak(1)", "pet.speak = print", "pass"),
+        ("a.py", PETS + "if %s: pet.bark()", "isinstance(pet, Dog)", "pet"),
+        ("a.py", PETS + "if isinstance(pet, %s): pet.casefold()", "(Dog, str)", "Dog"),
+        ("a.py", PETS + "def is_dog(x): ...\nif %s: pet.bark()", "is_dog(pet)", "pet"),
+        ("a.py", PETS + "if %s: pet.fly()", "getattr(pet, 'fly', None)", "pet"),
+        ("a.py", "try:\n    import shop.fast\nexcept %s:\n    pass", "Exception", "KeyError"),
+        ("a.py", "try:\n    import shop.fast\nexcept%s:\n    pass", "", " KeyError"),
+        ("a.ts", TYPED_PETS + "if (%s) pet.bark();", "pet instanceof Dog", "pet"),
+        ("a.ts", TYPED_PETS + "if (pet instanceof %s) pet.stack;", "Error", "Dog"),
+        ("a.ts", TYPED_PETS + "if (%s) pet.bark();", "barks(pet)", "pet"),
+        ("a.ts", TYPED_PETS + "%s; pet.bark();", "assertDog(pet)", "pet"),
+        ("a.ts", TYPED_PETS + "if (%s) pet.flat();", "Array.isArray(pet)", "pet"),
         ("a.py", LAZY + "Page().title.upper()", "__get__", "get"),
         ("a.js", PLUGIN + "if (%s) plugin.setUp();", "plugin.setUp", "plugin"),
         ("a.js", CONFIG + "if (%s) config.get('redis.port');", "config.has('redis.port')", "1"),
@@ -53,6 +66,19 @@ def failures(findings):
 def test_an_excuse_in_the_same_file(check, path, code, sound, faulty):
     assert not failures(check({path: code % sound}))
     assert failures(check({path: code % faulty}))
+
+
+@pytest.mark.parametrize(
+    ("rules", "status"),
+    [
+        ("shop/fast.p[xy]", Status.UNKNOWN),
+        ("shop/*.py\n!shop/fast.py", Status.FAIL),
+        ("shop/Fast.py\n!\nbad\\", Status.FAIL),
+    ],
+)
+def test_a_module_may_be_built_only_if_git_ignores_it(check, rules, status):
+    (finding,) = check({".gitignore": rules, "a.py": "import shop.fast"})
+    assert finding.status is status
 
 
 @pytest.mark.parametrize(("line", "fails"), [("<<: *base", False), ("pool: 1", True)])

@@ -14,6 +14,7 @@ DYNAMICS = Dynamics(
     r"|NAME\??(?:<.*>)?\((?:[^()]|\([^()]*\))*\)\s*[:{])|(?:self|this)\.NAME\s*[:=,]",
     subtype=r"\b(?:extends|implements)\b[^{;]*\bOWNER\b|& *OWNER\b|\bOWNER *&",
     narrowed=r"\bis[A-Z]\w+\(VALUE[,)]|\bVALUE instanceof\b",
+    guarded=r"(?:\bif\s*\(!?[\w$.]+|\bassert\w+)\(VALUE\)|\bVALUE\.is[A-Z]\w+\(",
     filled=r"(?:assign|extend|merge|[mM]ixins?|defineProp\w+|inherits)\(\s*OWNER\b",
 )
 _AUTO_IMPORTS = frozenset({"nuxt", "unplugin-auto-import", "nitropack", "nitro", "wxt"})

@@ -22,6 +22,8 @@ def is_guarded(reader: Reader, node: Node, is_typed: bool) -> bool:
     name, member = re.escape(text(node)), re.escape(field(node, "property"))
     if re.search(rf"""typeof\s+{name}\s*[!=]=|["']{member}["'] in\b""", reader.source):
         return True
+    if f"Array.isArray({field(node, 'object')})" in reader.source:
+        return True
     statements = [each for each in ancestors(node) if each.type.endswith("_statement")]
     return (
         any(map(_expects_a_throw, statements[:2]))

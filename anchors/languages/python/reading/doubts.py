@@ -12,5 +12,6 @@ DYNAMICS = Dynamics(
     subtype=rf"{_CLASS}[^)]*\bOWNER\b",
     mixed=rf"{_CLASS}(?=[^)]*,\s*[^\s)])[^)]*\bOWNER\b",
     narrowed=r"\b(?:isinstance|type|is[A-Z]\w+)\(VALUE[,)]|\bmatch VALUE:",
+    guarded=r"\b(?:(?:el)?if|assert|and) (?:not )?[\w.]+\(VALUE\)",
     filled=r"(?:extend|merge|[mM]ixins?|setattr)\(\s*OWNER\b",
 )
