@@ -31,6 +31,7 @@ class Jobs:
         self._workspace = workspace
         self._catalog = catalog
         self._vitals = vitals
+        self._notices: dict[str, tuple[str, ...]] = {}
         self._problems: dict[str, str | None] = {}
         self.synced = threading.Event()
         self._scheduler = BackgroundScheduler(
@@ -78,6 +79,10 @@ class Jobs:
         try:
             for outcome in sync_all(self._workspace):
                 self._report(f"sync of {outcome.repository}", outcome.problem)
+                said = self._notices.get(outcome.repository, ())
+                for notice in (each for each in outcome.notices if each not in said):
+                    logger.warning("sync of %s: %s", outcome.repository, notice)
+                self._notices[outcome.repository] = outcome.notices
             self._catalog.refresh()
         finally:
             self.synced.set()

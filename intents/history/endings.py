@@ -32,6 +32,16 @@ def follow_pull_requests(survey: Survey, memory: Memory, poll: Poll, now: dateti
             merged_in_git = name in survey.endings and survey.endings[name].status is Status.MERGED
             if pull.status is Status.MERGED or not merged_in_git:
                 survey.endings[name] = Ending(pull.status, pull.ended_at)
+        if just_ended.get(pull.number) is Status.MERGED and name in survey.endings:
+            _follow_into_base(survey, name, poll.bases[pull.number])
+
+
+def _follow_into_base(survey: Survey, name: str, base: str) -> None:
+    """Work merged into a branch that is itself unmerged has not landed. It goes on there."""
+    tracked = survey.branches.get(base)
+    if tracked and tracked.status is Status.OPEN and tracked.started_at:
+        del survey.endings[name]
+        survey.renamed[name] = base
 
 
 def ended_pull_requests(memory: Memory, poll: Poll) -> dict[int, Status]:

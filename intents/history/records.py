@@ -133,6 +133,8 @@ class Poll:
     position: PollPosition
     pull_requests: dict[int, TrackedPullRequest] = field(default_factory=dict)
     intents: dict[int, list[Intent]] = field(default_factory=dict)
+    # The branch that each is to merge into.
+    bases: dict[int, str] = field(default_factory=dict)
     failure: str | None = None
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from intents.git import branch_name, git
@@ -52,6 +53,12 @@ class Reflog:
         is_fetched = any(each in reason for _, _, reason in entries for each in upstreams)
         return False if is_whole and not is_fetched and not branch.other_tip else None
 
+    def left_at(self, name: str) -> str | None:
+        """A deleted branch's tip when it was last checked out here. Its own reflog went with it."""
+        leaving = f"checkout: moving from {name} to "
+        tips = (old[0] for new, old in pairwise(self._of_head) if new[2].startswith(leaving))
+        return next(tips, None)
+
     def is_kept(self, name: str) -> bool:
         return bool(self._entries[name])
 
@@ -62,6 +69,12 @@ class Reflog:
             for _, _, reason in self._entries[name]
             if (found := _RENAME.match(reason)) and branch_name(found[1]) == old
         ]
+
+    @cached_property
+    def _of_head(self) -> list[tuple[str, str, str]]:
+        options = ("--walk-reflogs", "--no-show-signature", "--ignore-missing", "--format=%H %gs")
+        listing = git(self._directory, "log", *options, "HEAD", "--")
+        return [line.partition(" ") for line in listing.split("\n")]
 
     @cached_property
     def _entries(self) -> defaultdict[str, list[tuple[str, str, str]]]:

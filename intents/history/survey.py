@@ -36,7 +36,7 @@ def survey_branches(
     present = {branch.name: branch for branch in list_branches(directory)}
     trunks = {name for name in present for pattern in long_lived if fnmatchcase(name, pattern)}
     default = branch_name(trunk_ref(directory) or "")
-    lacks_trunk = bool(present) and not (trunks or default)
+    lacks_trunk = bool(present) and not trunks and default not in present
     if lacks_trunk:
         default = branch_name(default_branch_ref(directory) or "")
     trunks |= {default} & present.keys()
@@ -111,7 +111,9 @@ class _Surveyor:
             before = self._known.get(name)
             if before and before.status is not Status.OPEN:
                 self._survey.cleared_away.add(name)
-            elif ending := self._landed(before, is_gone=True) if before else None:
+            elif ending := self._landed_unseen(name) or (
+                before and self._landed(before, is_gone=True)
+            ):
                 self._survey.endings[name] = ending
             elif successor := self._successor(before) if before else None:
                 self._survey.renamed[name] = successor
@@ -157,10 +159,11 @@ class _Surveyor:
         tracked = TrackedBranch(branch)
         if commits:
             ending = self._copied(commits)
-            if self._is_only_stacked(branch):
-                return tracked, None
-            started_at = min(commit.authored_at for commit in commits)
             files = tuple(sorted({path for commit in commits for path in commit.files}))
+            # Unlanded commits that no other branch holds are its own, however it came by them.
+            if self._is_only_stacked(branch) and (ending or self._is_shared(branch, commits)):
+                return replace(tracked, files=files), None
+            started_at = min(commit.authored_at for commit in commits)
             tracked = replace(tracked, started_at=started_at, files=files)
         else:
             ending = self._landing.by_name(name)
@@ -182,14 +185,26 @@ class _Surveyor:
             # A branch with no commits of its own is an ancestor too.
             is_own = tracked.started_at and (is_gone or self._is_own_tip(branch))
             return self._landing.by_name(branch.name) or (by_tip if is_own else None)
-        if tracked.started_at and self._landing.touches(tracked):
-            return self._copied(self._own_commits(branch))
-        return None
+        ending = self._copied(self._own_commits(branch)) if self._landing.touches(tracked) else None
+        return ending if tracked.started_at else None
+
+    def _landed_unseen(self, name: str) -> Ending | None:
+        """It was squashed and deleted with commits that no sync saw."""
+        tip = self._reflog.left_at(name)
+        own = self._reader.read([tip], chain(*self._trunk_tips.values())) if tip else []
+        if ending := self._copied(own) if own else None:
+            self._survey.unmerged[name] = own
+            self._survey.reverted[name] = self._reverted_among(own)
+        return ending
 
     def _copied(self, own: Sequence[Commit]) -> Ending | None:
         copies = self._landing.copies_of(own)
         self._survey.copies |= copies
         return self._landing.by_copies(own, copies)
+
+    def _is_shared(self, branch: Branch, commits: Sequence[Commit]) -> bool:
+        newest = next((commit.id for commit in commits if not commit.is_merge), branch.tip)
+        return len(self._reader.branches_holding(newest) & self._present.keys()) > 1
 
     def _is_own_tip(self, branch: Branch) -> bool:
         has_work = self._reflog.has_own_work(branch)

@@ -30,6 +30,7 @@ class Recorder:
         self._ended_pull_requests = {
             str(number): Ending(status, findings.poll.pull_requests[number].ended_at)
             for number, status in ended_pull_requests(findings.memory, findings.poll).items()
+            if findings.poll.pull_requests[number].branch not in findings.survey.renamed
         }
         self._now = now
         self._by_word: defaultdict[str, list[Intent]] = defaultdict(list)

@@ -99,7 +99,12 @@ class IntentMerge:
                 gone = []
             else:
                 own = {commit.id for commit in self._survey.unmerged[name]} | arrived
-                gone = [each for each in stored if each.ref not in own]
+                # A branch that is back, or that another clone lacked, is read afresh.
+                is_new = name not in (
+                    *self._findings.memory.branches,
+                    *self._survey.renamed.values(),
+                )
+                gone = [each for each in stored if is_new or each.ref not in own]
             self._replace(stored, gone, found)
 
     def _arrived_ids(self) -> set[str]:

@@ -62,6 +62,7 @@ class Pull:
     state: str = "open"
     ended_at: datetime | None = None
     remarks: list = field(default_factory=list)
+    base: str = "main"
 
 
 @dataclass

@@ -38,7 +38,7 @@ class FakeGitHub(FakeForge):
             "body": pull.body,
             "html_url": self.link(pull),
             "head": {"ref": pull.branch, "sha": pull.head, "repo": {"id": 2 if pull.fork else 1}},
-            "base": {"ref": "main", "sha": "0" * 40, "repo": {"id": 1}},
+            "base": {"ref": pull.base, "sha": "0" * 40, "repo": {"id": 1}},
             "created_at": stamp(pull.created_at),
             "updated_at": stamp(pull.updated_at),
             "closed_at": stamp(pull.ended_at),

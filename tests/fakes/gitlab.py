@@ -37,7 +37,7 @@ class FakeGitLab(FakeForge):
             "description": pull.body,
             "author": _user(pull.author),
             "source_branch": pull.branch,
-            "target_branch": "main",
+            "target_branch": pull.base,
             "sha": pull.head,
             "source_project_id": 2 if pull.fork else 1,
             "target_project_id": 1,

@@ -55,5 +55,5 @@ def _sync_local_store(checkout: Checkout, config: Path | None) -> None:
     settings = configured.settings.model_copy(update={"repositories": here})
     with Workspace(config, checkout.top, settings=settings) as workspace:
         (outcome, *_) = sync_all(workspace)
-    if problem := outcome.problem or ignored_notice(config):
+    if problem := outcome.problem or ignored_notice(config) or "; ".join(outcome.notices):
         raise AnchorsError(problem)

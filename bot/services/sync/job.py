@@ -17,7 +17,7 @@ from intents.git import default_branch_ref
 from intents.history.endings import follow_pull_requests
 from intents.history.forges.polling import Poller
 from intents.history.mirror import remote_default_branch, update_mirror
-from intents.history.notices import survey_notices
+from intents.history.notices import sync_notices
 from intents.history.records import Findings, Poll, Tally
 from intents.history.survey import survey_branches
 from intents.merge.recording import REPORTING_DELAY
@@ -133,7 +133,7 @@ def _sync(workspace: Workspace, repository: WatchedRepository) -> SyncOutcome:
         if forge and repository.settings.comment and not problem:
             problem = update_comments(forge, workspace.store, name, now)
             problem = post_summaries(forge, summaries.texts) or problem
-    notices += survey_notices(repository.directory, survey)
+    notices += sync_notices(repository.directory, survey, poll)
     notices += history.notices(name, now)
     return SyncOutcome(name, tally, problem, tuple(notices))
 

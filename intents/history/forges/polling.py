@@ -118,6 +118,7 @@ class Poller:
             written_at = tracked.updated_at if before else pull.created_at
             found = self._reader().pull_request(pull, changes, reviews, written_at)
             poll.intents[tracked.number] = found
+        poll.bases[tracked.number] = pull.base
         settled = not is_open or tracked.updated_at + SETTLING_TIME < self._now
         poll.pull_requests[tracked.number] = replace(tracked, settled=settled)
 

@@ -220,3 +220,76 @@ def test_a_long_lived_branch_is_never_merged_away(team):
 
     assert team.now(chat) == chat
     assert team.tags(Source.COMMIT, branch="cache") == set()
+
+
+def test_a_branch_squashed_and_deleted_before_any_sync_still_counts_as_merged(team):
+    team.start("cache")
+    recorded, silent = team.decide(branch="cache"), team.decide("enable tracing", "cache")
+    team.commit_on("cache", RAISE_POOL, POOL_FILE)
+    squash(team)
+    team.run("branch", "-D", "cache")
+
+    team.sync()
+
+    assert (team.told("main"), team.now(silent).merged_silent) == ({recorded.id}, team.clock())
+
+
+@pytest.mark.parametrize("place", ["path", "url"])
+@pytest.mark.parametrize("synced", [True, False], ids=["synced", "unseen"])
+@pytest.mark.parametrize("land", [merge, squash])
+def test_a_branch_cut_from_one_that_merges_keeps_its_decisions(team, land, synced, place):
+    team.configure(**{place: str(team.git.path)})
+    team.start("cache", RAISE_POOL)
+    team.run("branch", "next", "cache")
+    chat = team.store.corrections.keep(
+        team.decide("remove kafka", "next"), team.clock(), standing=False
+    )
+    if synced:
+        team.sync_once()
+    land(team)
+    if synced or land is merge or place == "path":
+        team.run("branch", "-D", "cache")
+
+    team.sync()
+
+    assert team.now(chat) == chat
+
+
+@pytest.mark.parametrize("land", [merge, fast_forward, squash])
+def test_a_decision_outlives_an_earlier_merge_and_returns_when_its_branch_goes_on(team, land):
+    team.start("cache")
+    earlier = team.decide("enable tracing", "cache")
+    land(team)
+    later = team.decide("remove kafka", "cache")
+    team.sync()
+    assert (team.now(earlier).state, team.now(later)) == (State.ARCHIVED, later)
+
+    team.commit_on("cache", "Fix the footer", {"footer.html": "x"})
+    team.sync()
+
+    assert (team.now(earlier), team.now(later)) == (earlier, later)
+
+
+def test_the_end_of_a_guessed_branch_does_not_end_the_decision(team):
+    chat = team.decide()
+    team.start("cache", files=POOL_FILE)
+    assert team.sync().attached == 1
+    merge(team)
+
+    team.sync()
+
+    assert team.now(chat) == chat
+
+
+def test_a_deleted_branch_that_is_pushed_again_has_its_intents_back(team):
+    chat = team.decide(branch="cache")
+    commit = team.start("cache", RAISE_POOL)
+    team.sync()
+    before = team.now(chat), team.tags()
+    team.run("branch", "-D", "cache")
+    team.sync()
+    team.run("branch", "cache", commit)
+
+    team.sync()
+
+    assert (team.now(chat), team.tags()) == before

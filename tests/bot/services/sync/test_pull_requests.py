@@ -184,3 +184,20 @@ def test_without_a_token_git_alone_works(team, forge, monkeypatch):
     team.sync()
 
     assert (team.tags(), forge.requests) == ({"enable-tracing"}, [])
+
+
+def test_a_pull_request_merged_into_an_open_branch_hands_its_decisions_on(team, forge):
+    team.start("epic")
+    team.run("branch", "cache", "epic")
+    recorded, silent = team.decide(branch="cache"), team.decide("enable tracing", "cache")
+    team.commit_on("cache", RAISE_POOL, POOL_FILE)
+    pull = forge.open("cache", RAISE_POOL)
+    forge.edit(pull, base="epic")
+    team.sync()
+    team.run("branch", "-f", "epic", "cache")
+    forge.set_state(pull, "merged")
+
+    team.sync()
+
+    assert (team.told("epic"), team.told("main")) == ({recorded.id, silent.id}, set())
+    assert (team.now(recorded).state, team.now(recorded).expires_at) == (State.RECORDED, None)
