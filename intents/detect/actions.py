@@ -1,6 +1,13 @@
 """Settles the action where the verb alone does not: "bump", "set", "move", 增加."""
 
-from intents.detect.amounts import has_decimal, has_unit, is_rising, looks_like_version
+from intents.detect.amounts import (
+    has_decimal,
+    has_unit,
+    is_rising,
+    looks_like_version,
+    may_be_version,
+    names_version,
+)
 from intents.detect.clause import Clause
 from intents.detect.slots import Slots, has_named_thing, has_quantity
 from intents.detect.verbs import change_named_by
@@ -19,10 +26,14 @@ def action_of(clause: Clause, slots: Slots) -> Action:
     if action is Action.KEEP and (clause.source or clause.rival):
         # "Keep 90 days instead of 30".
         return _action_by_value(clause, slots) or action
+    if action is Action.REVERT and _goes_to_version(clause, slots):
+        return Action.DOWNGRADE
     if action in (Action.KEEP, Action.AVOID, Action.REVERT):
         return action
+    if "verb:fetches" in clause.cues and not clause.source and names_version(clause.theme):
+        return Action.UPGRADE
     cancels = action is Action.DISABLE or "verb:cancels" in clause.cues
-    if cancels and any(map(change_named_by, clause.theme[-1:])):
+    if cancels and (any(map(change_named_by, clause.theme[-1:])) or _cancels_deed(clause)):
         # "Skip the postgres upgrade" leaves postgres running.
         return Action.AVOID
     if by_amount := _action_by_amount(clause, slots) or _action_by_value(clause, slots):
@@ -36,11 +47,25 @@ def action_of(clause: Clause, slots: Slots) -> Action:
     return _kind_of_move(clause, slots)
 
 
+def _cancels_deed(clause: Clause) -> bool:
+    """The verb opens what is called off in "升级postgres取消了"."""
+    verb = clause.theme[0].verb if clause.theme else None
+    comes_first = bool(clause.theme) and clause.theme[0].tokens[0].start < clause.verb_at
+    return comes_first and "verb:cancels" in clause.cues and verb is not None and not verb.loose
+
+
+def _goes_to_version(clause: Clause, slots: Slots) -> bool:
+    is_amount = has_quantity(slots.theme + slots.target) or has_unit(clause.target)
+    return may_be_version(clause.target) and not is_amount
+
+
 def _action_by_amount(clause: Clause, slots: Slots) -> Action | None:
     """Reads "give it more memory" and "add two replicas"."""
+    roles = roles_in(clause.theme)
+    if clause.lemma == "give" and roles & {"more", "less"}:
+        return Action.INCREASE if "more" in roles else Action.DECREASE
     if clause.action not in _MAY_RESIZE or not slots.theme:
         return None
-    roles = roles_in(clause.theme)
     is_counted = slots.theme[-1].name in group("counted terms")
     if clause.action is Action.REMOVE:
         some = any(word.has("number") for word in clause.theme[:1])
@@ -64,8 +89,11 @@ def _action_by_value(clause: Clause, slots: Slots) -> Action | None:
         return None
     versions = _is_versioned(clause, slots)
     # "Run 6 replicas instead of 4" has its new value in the object.
-    new = clause.target or (clause.theme if clause.rival else [])
-    rising = is_rising(clause.source or clause.rival, new, versions=versions)
+    new = clause.target or (clause.theme + clause.scope if clause.rival else [])
+    old = clause.source or clause.rival
+    # "Grow it from 256 to 1T" does not give the unit once.
+    is_unclear = clause.action in RESIZES and has_unit(old) != has_unit(new)
+    rising = None if is_unclear else is_rising(old, new, versions=versions)
     if rising is None:
         rising = _implied_direction(clause, vague)
     if rising is None:
@@ -78,12 +106,14 @@ def _action_by_value(clause: Clause, slots: Slots) -> Action | None:
 
 def _implied_direction(clause: Clause, vague: bool) -> bool | None:
     """With no old value: "down to 5", "drop it to 5", or "too small, set it to 50"."""
-    has_value = "number" in roles_in(clause.target)
+    has_value = _has_number(clause)
     heading = roles_in(clause.words) & {"higher", "lower"}
     if vague and heading:
         return "higher" in heading
     if has_value and clause.cues & {"verb:falls", "verb:rises"}:
         return "verb:rises" in clause.cues
+    if "verb:allots" in clause.cues and has_value and "reason:starved" in clause.cues:
+        return True
     complaint = roles_in(clause.earlier) & {"lacking", "excessive"}
     return "lacking" in complaint if vague and has_value and len(complaint) == 1 else None
 
@@ -101,10 +131,20 @@ def _size_or_version(clause: Clause, slots: Slots) -> Action:
     action = clause.action
     if action in _RESIZE_BY_VERSION_CHANGE:
         is_size = bool(slots.theme) and slots.theme[-1].kind is Kind.QUANTITY
-        has_value = "number" in roles_in(clause.target) and not looks_like_version(clause.target)
+        has_value = _has_number(clause) and not looks_like_version(clause.target)
         return _RESIZE_BY_VERSION_CHANGE[action] if is_size and has_value else action
     of_version = any(term.name == "version" for term in slots.theme[-1:])
-    if of_version or ("verb:versions" in clause.cues and _is_versioned(clause, slots)):
+    may_version = not clause.cues.isdisjoint({"verb:versions", "verb:advances"})
+    of_version = of_version or (
+        not slots.theme and "reason:version" in clause.cues and may_version and not clause.target
+    )
+    if of_version or (may_version and _is_versioned(clause, slots)):
+        return Action.UPGRADE if action is Action.INCREASE else Action.DOWNGRADE
+    is_product = [term.kind for term in slots.theme] == [Kind.PRODUCT] and len(clause.theme) == 1
+    if clause.lemma == "cap" and is_product and not has_unit(clause.target):
+        # "Cap numpy at 2" holds a version.
+        return Action.KEEP
+    if "release" in roles_in(clause.theme):
         return Action.UPGRADE if action is Action.INCREASE else Action.DOWNGRADE
     if "newest" in roles_in(clause.target):
         return Action.UPGRADE
@@ -123,11 +163,19 @@ def _kind_of_move(clause: Clause, slots: Slots) -> Action:
     """To "move to postgres 16" is to upgrade."""
     if "verb:advances" in clause.cues and not slots.source and _is_versioned(clause, slots):
         same_product = not has_named_thing(slots.theme) or not has_named_thing(slots.target)
-        if same_product and "number" in roles_in(clause.target):
+        if same_product and _has_number(clause):
             return Action.UPGRADE
+    if clause.action in SWAPS and _only_sets(clause, slots):
+        return Action.UPDATE
     # "以后走 grpc": something that exists changes its way.
     turns = clause.cues >= {"before:always", "verb:routes"}
     return Action.MIGRATE if turns and not clause.negated else clause.action
+
+
+def _only_sets(clause: Clause, slots: Slots) -> bool:
+    """To "switch the disk to gp3" leaves no disk behind."""
+    is_product = has_named_thing(slots.theme[-1:])
+    return bool(clause.target) and not (slots.target or slots.source or slots.rival or is_product)
 
 
 def _kind_of_update(clause: Clause, slots: Slots) -> Action:
@@ -144,6 +192,10 @@ def _kind_of_update(clause: Clause, slots: Slots) -> Action:
     return Action.UPDATE
 
 
+def _has_number(clause: Clause) -> bool:
+    return "number" in roles_in(clause.target)
+
+
 def _is_versioned(clause: Clause, slots: Slots) -> bool:
     named = slots.target or (slots.source if clause.target else []) or slots.theme
     if named and named[-1].name == "version":
@@ -153,6 +205,12 @@ def _is_versioned(clause: Clause, slots: Slots) -> bool:
     if looks_like_version(clause.target) or any(
         term.name in group("versioned terms") for term in named
     ):
+        return True
+    moves, is_decimal = "verb:advances" in clause.cues, has_decimal(clause.target)
+    if moves and may_be_version(clause.target):
+        return True
+    # "Node 10 is retired, taking it to 12".
+    if "reason:version" in clause.cues and (is_decimal or (moves and _has_number(clause))):
         return True
     if has_decimal(clause.target) and (has_named_thing(slots.theme) or clause.lemma == "bump"):
         return True

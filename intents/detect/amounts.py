@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from intents.amounts import amount_direction, is_unit, version_direction
 from intents.detect.words import Word
 
-_VERSION = re.compile(r"v\d|\d+\.(\d+\.|x)")
+# An address is none.
+_VERSION = re.compile(r"(?!\d\d+(?:\.\d+){3}$)(?:v\d|\d+\.(?:\d+[.-]|x))")
 _DIGITS = "0123456789."
 _DECIMAL = re.compile(r"\d+\.\d+")
 
@@ -31,6 +32,16 @@ def has_unit(words: Sequence[Word]) -> bool:
 
 def has_decimal(words: Sequence[Word]) -> bool:
     return _DECIMAL.fullmatch(_value(words)) is not None
+
+
+def may_be_version(words: Sequence[Word]) -> bool:
+    """Less than one is more often a share."""
+    return looks_like_version(words) or (has_decimal(words) and not _value(words).startswith("0"))
+
+
+def names_version(words: Sequence[Word]) -> bool:
+    """As the object does in "take the patch release" and "pick up 3.8.1"."""
+    return may_be_version(words) or any(word.has("release") for word in words)
 
 
 def looks_like_version(words: Sequence[Word]) -> bool:

@@ -35,6 +35,7 @@ class Clause:
     # Offsets in the message, for finding the branch that the clause names.
     start: int
     end: int
+    verb_at: int
     negated: bool = False
     # "Move [theme] from [source] to [target] in [scope]".
     theme: list[Word] = field(default_factory=list)

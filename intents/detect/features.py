@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
+from intents.detect.amounts import may_be_version, names_version
 from intents.detect.clause import Clause, Frame
 from intents.detect.slots import Slots, has_named_thing
 from intents.detect.words import Word, group, role_cues, role_table, roles_in
-from intents.model import Decision
+from intents.model import Action, Decision
 from intents.vocabulary.lexicon import Kind, Term, everyday_words
 
 LONGEST_USUAL_OBJECT = 4
@@ -53,6 +54,7 @@ def features(clause: Clause, slots: Slots, decision: Decision) -> set[str]:
         f"action:{decision.action}",
         f"verb:{strength}+about:{grounding}",
         *facts,
+        *_crossed(cues, facts, grounding),
         *_object_cues(thing, named),
         *[f"kind:{term.kind}" for term in named if term.kind in _TELLING_KINDS],
         *[f"term={term.name}" for term in named if term.kind is Kind.GENERAL],
@@ -69,11 +71,20 @@ def features(clause: Clause, slots: Slots, decision: Decision) -> set[str]:
     return found
 
 
+def _crossed(cues: set[str], facts: set[str], grounding: str) -> list[str]:
+    """A technical reason speaks for a thing that the vocabulary lacks, and so does a value."""
+    marks = (cues | facts) & {"reason:technical", "has:value", "has:version", "reason:before"}
+    about = "known" if grounding == "technical" else "unknown"
+    return [f"about:{about}+{'+'.join(sorted(marks))}", *(f"about:{grounding}+{m}" for m in marks)]
+
+
 def _facts(clause: Clause, slots: Slots, decision: Decision) -> set[str]:
     marks = [word.text for word in clause.earlier]
     facts = {
         "negated": clause.negated,
         "has:value": any(word.has("number", "true", "false") for word in clause.target),
+        "has:version": may_be_version(clause.target)
+        or (decision.action is Action.UPGRADE and names_version(clause.theme)),
         "has:direction": bool((clause.source and clause.target) or clause.rival),
         "has:destination": bool(slots.target),
         "has:environment": decision.environment is not None,
@@ -123,5 +134,7 @@ def _grounding(terms: Sequence[Term], clause: Clause) -> str:
     words: list[Word] = clause.theme + clause.target + clause.source
     if any(word.has("identifier") for word in words):
         return "identifier"
+    if "it:unnamed" in clause.cues:
+        return "earlier"
     nouns = (word for word in words if word.is_noun)
     return "unknown" if any(nouns) else "nothing"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from intents.detect.actions import RESIZES, SWAPS, action_of
 from intents.detect.clause import Clause
 from intents.detect.slots import Slots, has_named_thing
+from intents.detect.verbs import change_named_by
 from intents.detect.words import Word
 from intents.model import Action, Decision
 from intents.vocabulary.lexicon import Kind, Term
@@ -30,9 +31,10 @@ def interpret(clause: Clause, slots: Slots, environment: str | None) -> Decision
         leaves, subjects = _sides(clause, slots, action)
     else:
         leaves, subjects = [], _subjects(clause, slots, action)
+    head = [term.name for term in slots.theme[-1:]]
     decision = Decision(
         action,
-        _capped((term.name for term in subjects if term not in leaves), MOST_SUBJECTS),
+        _capped((term.name for term in subjects if term not in leaves), MOST_SUBJECTS, head),
         # Of "the build tool maven", the last words name what is left.
         _capped((term.name for term in leaves[-MOST_LEFT:]), MOST_LEFT),
         environment=environment,
@@ -49,15 +51,18 @@ def _is_trade(clause: Clause, slots: Slots) -> bool:
     return leaves and products and any(word.text == "for" for word in clause.words)
 
 
-def _capped(terms: Iterable[str], most: int) -> tuple[str, ...]:
-    kept = list(dict.fromkeys(terms))[:most]
-    while sum(term.count("-") + 1 for term in kept) > MOST_SUBJECT_WORDS:
-        kept.pop()
+def _capped(terms: Iterable[str], most: int, head: Sequence[str] = ()) -> tuple[str, ...]:
+    """The `head` stays: without it, "the redis backup job alert" would be the job."""
+    kept = list(dict.fromkeys(terms))
+    while len(kept) > most or sum(term.count("-") + 1 for term in kept) > MOST_SUBJECT_WORDS:
+        kept.pop(-2 if kept[1:] and kept[-1] in head else -1)
     return tuple(kept)
 
 
 def _change_named(words: Sequence[Word]) -> Action | None:
     """The change in "hold off on upgrading postgres" or "on the postgres upgrade"."""
+    if named := next(filter(None, map(change_named_by, words[-1:])), None):
+        return named
     verbs = (word.verb for word in (*words[:1], *words[-1:]))
     return next(
         (v.action for v in verbs if v and not v.loose and v.action is not Action.AVOID), None
@@ -78,12 +83,13 @@ def _sides(clause: Clause, slots: Slots, action: Action) -> tuple[list[Term], li
     if slots.rival and clause.action is Action.REMOVE:
         return slots.theme, slots.rival
     if clause.rival:
-        return slots.rival, slots.target + slots.theme
+        return slots.rival, slots.target + slots.theme + slots.scope
     if slots.source:
         # With nothing adopted, a subject would read as the destination.
-        return slots.source, slots.target + slots.theme if slots.target else []
+        moved = slots.target + slots.theme
+        return (slots.source, moved) if slots.target else (slots.theme + slots.source, [])
     if action is Action.REPLACE:
-        return slots.theme, slots.target
+        return slots.theme, slots.target + slots.scope if slots.target else []
     # Of "the flask service", flask is left behind.
     left = [term for term in slots.theme if term.kind is not Kind.GENERAL]
     adopts_product = any(term.kind is Kind.PRODUCT for term in slots.target)

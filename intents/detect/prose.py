@@ -58,7 +58,7 @@ _SENTENCE_ENDS = frozenset(".!?;\n。…")
 def sentences(text: str, mentions: Sequence[Mention] = ()) -> Iterator[list[Token]]:
     """Each sentence with its closing mark. Offsets are those of `text`."""
     sentence: list[Token] = []
-    for token in tokenize(_own_words(text, mentions)):
+    for token in tokenize(own_words(text, mentions)):
         closes = token.text in _SENTENCE_ENDS
         if sentence or not closes:
             sentence.append(token)
@@ -69,7 +69,7 @@ def sentences(text: str, mentions: Sequence[Mention] = ()) -> Iterator[list[Toke
         yield sentence
 
 
-def _own_words(text: str, mentions: Sequence[Mention]) -> str:
+def own_words(text: str, mentions: Sequence[Mention] = ()) -> str:
     hidden = [mention for mention in mentions if mention.kind is not MentionKind.REPOSITORY]
     if hidden:
         characters = list(text)

@@ -5,19 +5,24 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from intents.attribution.mention import Mention
+from intents.detect.actions import RESIZES
+from intents.detect.amounts import may_be_version
 from intents.detect.chinese.grammar import chinese_clauses
 from intents.detect.chinese.lexer import chinese_words
 from intents.detect.clause import Clause, Frame
+from intents.detect.disclaimers import Disclaimers
 from intents.detect.english.grammar import english_clauses
 from intents.detect.english.lexer import english_words
 from intents.detect.features import features, message_cues, sentence_cues
 from intents.detect.meaning import interpret
+from intents.detect.narrowing import is_widened
 from intents.detect.prose import sentences
+from intents.detect.reasons import is_reason, names_something, reason_cues
 from intents.detect.slots import Slots
 from intents.detect.topics import SENTENCES_FOR_TOPIC, Topic, last_topics, referent
 from intents.detect.words import Word, terms_of
 from intents.model import Action, Decision
-from intents.vocabulary.lexicon import Kind
+from intents.vocabulary.lexicon import Kind, Term
 from intents.vocabulary.tokens import Token, has_chinese
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -65,23 +70,47 @@ def read_message(
         if own := list(islice(clauses, MOST_CLAUSES - len(found))):
             found += [(clause, len(reading.sentences)) for clause in _joined(own)]
         reading.sentences.append(words)
-    setting = message_cues(text, reading.sentences, [c for c, _ in found]) if found else set()
+    if not found:
+        return reading
+    disclaimers = Disclaimers(text)
+    every = [clause for clause, _ in found]
+    setting = message_cues(text, reading.sentences, every)
     for clause, number in found:
+        spoken = [*reading.sentences[max(0, number - SENTENCES_FOR_TOPIC) : number], clause.earlier]
+        nearby = reading.sentences[max(0, number - 1) : number + 2]
         clause.cues |= setting | sentence_cues(reading.sentences[number], number)
+        clause.cues |= reason_cues(clause, every, nearby, vocabulary)
+        if is_reason(clause) or disclaimers.void(clause):
+            continue
         slots = Slots.of(clause, vocabulary)
         if _points_back(clause, slots):
-            spoken = reading.sentences[max(0, number - SENTENCES_FOR_TOPIC) : number]
-            topics = last_topics([*spoken, clause.earlier], vocabulary) or topics_before
-            # "Shipping it" speaks of the work, not of the last thing named.
-            meant = () if "verb:delivers" in clause.cues else referent(topics, clause.action)
-            slots = replace(slots, theme=list(meant))
-            clause.cues.add("it:resolved" if slots.theme else "it:unresolved")
-            if not clause.theme and not clause.target:
-                clause.cues.add("it:omitted")
+            slots = replace(slots, theme=_meant(clause, spoken, topics_before, vocabulary))
         if any(earlier.frame is clause.frame for earlier in reading.candidates[-1:]):
             clause.cues.add("continues")
         reading.candidates.append(_candidate(clause, slots, vocabulary))
     return reading
+
+
+def _meant(
+    clause: Clause,
+    spoken: Sequence[Sequence[Word]],
+    topics_before: Sequence[Topic],
+    vocabulary: Vocabulary,
+) -> list[Term]:
+    """What "it" stands for. Something in the message that has no one name leaves it unnamed."""
+    is_own = names_something(spoken)
+    topics = last_topics(spoken, vocabulary) or (() if is_own else topics_before)
+    is_version = may_be_version(clause.target) and clause.action not in RESIZES
+    meant = list(referent(topics, Action.UPGRADE if is_version else clause.action))
+    if is_version and not meant:
+        meant = [t for t in referent(topics, Action.INCREASE) if t.kind is Kind.QUANTITY]
+    # "Shipping it" speaks of the work, not of the last thing named.
+    if "verb:delivers" in clause.cues and not (clause.target or clause.theme[1:]):
+        meant, is_own = [], False
+    clause.cues.add("it:resolved" if meant else "it:unnamed" if is_own else "it:unresolved")
+    if not clause.theme and not clause.target:
+        clause.cues.add("it:omitted")
+    return meant
 
 
 def _parse(tokens: Sequence[Token], vocabulary: Vocabulary) -> tuple[list[Word], Iterator[Clause]]:
@@ -104,7 +133,8 @@ def _joined(clauses: list[Clause]) -> list[Clause]:
         )
         adopts = not clause.negated and not clause.cues.isdisjoint({"verb:becomes", "verb:uses"})
         turns = lacks_source or (adopts and "ceases" in previous.cues - clause.cues)
-        if previous.action is Action.REMOVE and not previous.negated and turns:
+        is_news = previous.language == "en" and previous.frame in (Frame.OTHERS, Frame.HEADLINE)
+        if previous.action is Action.REMOVE and not (previous.negated or is_news) and turns:
             # "Stop using eureka, switch to nacos" is one migration.
             clause.source, clause.start = previous.theme, joined.pop().start
             clause.action = clause.action if lacks_source else Action.MIGRATE
@@ -133,6 +163,11 @@ def _is_english_with_chinese_terms(words: Sequence[Word]) -> bool:
 def _candidate(clause: Clause, slots: Slots, vocabulary: Vocabulary) -> Candidate:
     decision = interpret(clause, slots, _environment(clause, vocabulary))
     found = features(clause, slots, decision)
+    action = decision.forbids or decision.action
+    if not clause.cues & {"it:resolved", "verb:self-naming"} and is_widened(
+        clause, action, vocabulary
+    ):
+        decision = replace(decision, subjects=(), leaves=())
     return Candidate(decision, clause.language, clause.frame, found, clause.start, clause.end)
 
 
@@ -140,7 +175,7 @@ def _points_back(clause: Clause, slots: Slots) -> bool:
     if slots.theme or slots.target or slots.source:
         return False
     if clause.theme:
-        return all(word.has("pronoun", "number", "unit") for word in clause.theme)
+        return all(word.has("pronoun", "number", "unit", "newest") for word in clause.theme)
     # Chinese leaves the pronoun out, and so does "bumped to 50".
     return not slots.scope and all(word.has("number", "unit") for word in clause.target)
 
@@ -153,6 +188,8 @@ def _environment(clause: Clause, vocabulary: Vocabulary) -> str | None:
         return {term.name for term in terms if term.kind is Kind.ENVIRONMENT}
 
     named = named_in(clause.words) or named_in(clause.earlier[:3])
+    if not named and any(word.text == "there" for word in clause.words):
+        named = named_in(clause.earlier)
     if len(named) > 1:
         named = named_in(clause.scope)
     return named.pop() if len(named) == 1 else None

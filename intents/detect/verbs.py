@@ -8,6 +8,8 @@ from intents.model import Action
 from intents.vocabulary import verbs
 from intents.vocabulary.verbs import Verb
 
+_BY_NOUN = {"removal": Action.REMOVE, "replacement": Action.REPLACE, "rollout": Action.ADD}
+
 
 @cache
 def english_verbs() -> Mapping[str, Verb]:
@@ -37,4 +39,4 @@ def change_named_by(word: Word) -> Action | None:
     """The action of a noun such as "upgrade" or "migration"."""
     if word.text not in group("change nouns"):
         return None
-    return word.verb.action if word.verb else Action.MIGRATE
+    return word.verb.action if word.verb else _BY_NOUN.get(word.text, Action.MIGRATE)

@@ -34,7 +34,7 @@ _MARKS = {
     ]
     for mark in marks
 }
-_NUMBER = re.compile(r"v?\d[\d.]*(?:x|%|[a-z]{1,7}|\.x)?(?:/[a-z]+)?")
+_NUMBER = re.compile(r"v?\d[\d.]*(?:x|%|[a-z]{1,7}|\.x)?(?:/[a-z]+)?|v?\d+\.\d[\w.-]*")
 _TICKET = re.compile(r"[a-z]{2,10}-\d{3,6}")
 _IDENTIFIER = re.compile(r"_|[a-z][A-Z]|[a-z]{2}[./][a-z]|[A-Z]{2}|[a-zA-Z]\d")
 

@@ -1,6 +1,6 @@
 """Finds the longest known phrase at each place, whatever its case style or number."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from intents.vocabulary.tokens import Token, has_chinese, parts_of, tokenize
@@ -67,6 +67,15 @@ class PhraseIndex:
             if name:
                 found.append(name)
         return found
+
+    def pieces(self, tokens: Sequence[Token]) -> Iterator[tuple[str, bool]]:
+        """Each known phrase's name and each other part, with whether it is known."""
+        parts, start = self._parts(tokens), 0
+        while start < len(parts):
+            name, length = self.longest_at(parts, start)
+            name = name or self._ambiguous.get(parts[start])
+            yield name or parts[start], name is not None
+            start += length or 1
 
     def longest_at(self, parts: Sequence[str], start: int) -> tuple[str | None, int]:
         key, end = parts[start], start + 1

@@ -73,6 +73,10 @@ class Vocabulary:
         """Terms and environments. In the object of a verb, "go" is the language."""
         return [self._terms[name] for name in self._index.find(tokens, ambiguous=as_object)]
 
+    def pieces(self, tokens: Sequence[Token]) -> list[Term | str]:
+        """The terms of a verb's object and the unknown words among them, in order."""
+        return [self._terms[text] if known else text for text, known in self._index.pieces(tokens)]
+
     def term_at(self, parts: Sequence[str], start: int) -> tuple[str | None, int]:
         """The longest term at `parts[start]` and how many parts it takes, or None and 0."""
         return self._index.longest_at(parts, start)

@@ -13,6 +13,7 @@ import click
 from intents.detect.detector import Detector, Turn
 from intents.git import GitError, git_bytes
 from intents.vocabulary.vocabulary import Vocabulary
+from tests.benchmarks.chat.announcements import read_announcements
 from tests.benchmarks.chat.baselines import BASELINES
 from tests.benchmarks.chat.corpus import COMMUNITIES, read_community, read_json_lines
 from tests.benchmarks.chat.phrasing import LANGUAGES, read_examples
@@ -50,6 +51,7 @@ def main(clones, extra, held_out, errors):
     for language in LANGUAGES:
         examples = read_examples(language, held_out=held_out)
         report_phrasing(f"model-written {language}", examples, vocabulary, errors)
+    report_announcements(list(read_announcements(held_out=held_out)), vocabulary, errors)
 
 
 def community_in(clone):
@@ -102,6 +104,21 @@ def report_phrasing(name, examples, vocabulary, errors):
     ]
     texts = [(example.text, bool(example.expected)) for example in examples]
     print_scores(name, score_phrasing(zip(examples, found, strict=True)), texts, errors)
+
+
+def report_announcements(announcements, vocabulary, errors):
+    detector, captured, right = Detector(vocabulary), 0, 0
+    click.echo(f"\nsettings announcements: {len(announcements)} messages")
+    for n, each in enumerate(announcements):
+        found = decisions_in(
+            detector, each.text, conversation=str(n), number=n, speaker="u1", at=WRITTEN_AT
+        )
+        is_right = any(map(each.is_met_by, found))
+        captured, right = captured + bool(found), right + is_right
+        if errors and not is_right:
+            click.echo(f"missed [{each.action}] {[d.tag for d in found]} {each.text!r}")
+    total = len(announcements)
+    click.echo(f"  captured {ratio(captured, total)}, with the right action {ratio(right, total)}")
 
 
 def print_scores(title, detected, labelled_texts, errors):

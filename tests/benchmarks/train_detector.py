@@ -21,6 +21,7 @@ from intents.detect.scoring import BIAS, THRESHOLD, WEIGHTS, scopes
 from intents.detect.words import DATA
 from intents.vocabulary.vocabulary import Vocabulary
 from intents.vocabulary.word_lists import read_lines
+from tests.benchmarks.chat.announcements import read_announcements
 from tests.benchmarks.chat.corpus import COFACTS, DURASPACE, Community, read_community
 from tests.benchmarks.chat.phrasing import LANGUAGES, Example, read_examples
 from tests.intents.detect.phrasing import TRAINING, read_phrasing
@@ -37,7 +38,7 @@ JOINTS = {"english": (" and ", ". ", ", and "), "chinese": ("，", "。", "，�
 # How much a message counts, by its source and by whether it is a decision.
 IMPORTANCE = {
     ("chat", True): 3,
-    ("chat", False): 2.5,
+    ("chat", False): 4.5,
     ("english", True): 3,
     ("english", False): 3,
     ("chinese", True): 3,
@@ -96,6 +97,8 @@ def read_samples(irclogs, kb):
                 yield written_sample(language, source, example, vocabulary)
         for example in paired(read_phrasing(language), JOINTS[language]):
             yield written_sample(language, "paired", example, vocabulary)
+    for announcement in read_announcements():
+        yield announcement_sample(announcement, vocabulary)
 
 
 def paired(examples, joints):
@@ -136,6 +139,21 @@ def written_sample(language, source, example, vocabulary):
     is_decision = bool(example.expected)
     importance = IMPORTANCE[language, is_decision]
     return Sample(f"{language} {source}", fold_of(example.text), is_decision, clauses, importance)
+
+
+def announcement_sample(announcement, vocabulary):
+    """The decision is the last clause with the right action. What comes before is its reason."""
+    candidates = statements(announcement.text, vocabulary)
+    fitting = [c for c in candidates if announcement.is_met_by(c.decision)]
+    best = (fitting or candidates or [None])[-1]
+
+    def verdict(candidate):
+        if candidate is best:
+            return True
+        return False if candidate.end <= best.start and candidate not in fitting else None
+
+    clauses = [(keys_of(c), verdict(c)) for c in candidates]
+    return Sample("settings", fold_of(announcement.text), True, clauses, IMPORTANCE["chat", True])
 
 
 def statements(text, vocabulary):

@@ -83,6 +83,8 @@ def _is_verb(words: Sequence[Word], index: int) -> bool:
     # After a noun, 上 means "on".
     follows_noun = previous.has("term", "latin", "unknown", "social") and not previous.has("pause")
     near = words[max(0, index - 3) : index]
+    if _cancels(words, index):
+        return True
     if word.has("term") and any(other.verb and not other.has("term", "dont") for other in near):
         # "开启加密": the object of the verb before.
         return False
@@ -102,7 +104,11 @@ def _main_verb(part: Sequence[Word]) -> int | None:
     (first, _), (final, final_verb) = verbs[0], verbs[-1]
     # In "迁移取消了" and "保留从30天砍到7天" the first verb is a noun.
     calls_off = final_verb.action is Action.AVOID or "verb:cancels" in verb_cues(final_verb)
-    if (calls_off and change_named_by(part[first])) or "from" in roles_in(part[first:final]):
+    closes = all(word.has("done", "lets") for word in part[final + 1 :])
+    names_change = change_named_by(part[first]) or (closes and first in firm)
+    if len(verbs) > 1 and _cancels(part, verbs[1][0]):
+        return verbs[1][0]
+    if (calls_off and names_change) or "from" in roles_in(part[first:final]):
         return final
     sure = [i for i, _ in verbs if not part[i].has("doubtful", "term")]
     if not firm:
@@ -114,6 +120,15 @@ def _main_verb(part: Sequence[Word]) -> int | None:
     if closes or dict(verbs)[last].action is Action.AVOID:
         return last
     return firm[0]
+
+
+def _cancels(part: Sequence[Word], index: int) -> bool:
+    """Whether the verb is called off, as in "取消升级postgres"."""
+    verb, before = part[index].verb, part[index - 1].verb if index else None
+    has_object = any(word.is_noun or word.has("to") for word in part[index + 1 :])
+    if not (verb and before and has_object) or (verb.loose and "verb:uses" not in verb_cues(verb)):
+        return False
+    return before.action is Action.AVOID or "verb:cancels" in verb_cues(before)
 
 
 def _adopting_verb(part: Sequence[Word]) -> int | None:
@@ -183,14 +198,14 @@ def _frame_of_statement(before: Roles, after: Roles) -> Frame:
 def _clause(part: Sequence[Word], index: int, frame: Frame) -> Clause:
     verb = part[index].verb
     assert verb is not None
-    span = part[0].tokens[0].start, part[-1].tokens[-1].end
+    span = part[0].tokens[0].start, part[-1].tokens[-1].end, part[index].tokens[0].start
     clause = Clause(
         "zh", verb.action, verb.lemma, frame, *span, words=list(part), cues={*verb_cues(verb)}
     )
     if part[index].has("doubtful"):
         clause.cues.add("verb:doubtful")
     clause.cues |= _shape_cues(part, index)
-    fill_slots(clause, part[:index], part[index + 1 :])
+    fill_slots(clause, part[: index - _cancels(part, index)], part[index + 1 :])
     return clause
 
 
@@ -222,6 +237,10 @@ def _negate(clause: Clause, part: Sequence[Word], index: int) -> bool:
     if any(word.has("cannot") for word in part):
         return False
     forbids = not roles_in(part[:index]).isdisjoint({"dont", "not", "cease"})
+    if _cancels(part, index) and not part[index - 1].has("dont"):
+        # "别取消升级" decides nothing new.
+        clause.negated = True
+        return not forbids
     if "verb:forbiddable" in clause.cues and not forbids:
         return False
     near = roles_in(part[max(0, index - 3) : index])

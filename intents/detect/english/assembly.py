@@ -26,6 +26,7 @@ def assemble(
         frame,
         start=words[group.start].tokens[0].start,
         end=words[predicate.end - 1].tokens[-1].end,
+        verb_at=words[index].tokens[0].start,
         negated=not group.roles.isdisjoint({"not", "cannot"}),
         theme=predicate.slot("theme"),
         source=predicate.slot("source"),
@@ -40,6 +41,7 @@ def assemble(
         clause.cues.add("by")
     _place_subject(clause, group, verb)
     _place_partner(clause, predicate)
+    _place_amount(clause)
     if clause.frame is Frame.HEADLINE and "subject:acts" in clause.cues:
         clause.frame = Frame.OTHERS
     stays_off = predicate.particle == "off" or any(word.has("false") for word in clause.theme[1:])
@@ -88,6 +90,18 @@ def _place_partner(clause: Clause, predicate: Predicate) -> None:
             clause.action = Action.ENABLE if predicate.particle == "on" else Action.DISABLE
 
 
+def _place_amount(clause: Clause) -> None:
+    """The new value follows the thing in "give the vm 3G of ram" and "let nginx wait 90s"."""
+    at = next((at for at, word in enumerate(clause.theme) if word.has("number")), None)
+    if "verb:allots" in clause.cues and at is not None and not clause.negated:
+        clause.action, clause.target = Action.UPDATE, clause.theme[at : at + 2]
+        clause.target = [word for word in clause.target if word.has("number", "unit")]
+    elif "verb:places" in clause.cues and "number" in roles_in(clause.scope[:1]):
+        # "Put the cluster on 1.29", "cap it at 2".
+        clause.target, clause.scope = clause.target or clause.scope, []
+        clause.action = Action.UPDATE if clause.action is Action.ADD else clause.action
+
+
 def _reverse(clause: Clause) -> None:
     """To "stop using X" removes it; to "stop upgrading X" rules the change out."""
     clause.cues.add("ceases")
@@ -102,6 +116,8 @@ def _with_particle(word: Word, predicate: Predicate) -> Verb:
     head = word.verb.lemma.split()[0]
     particles = (predicate.particle or "").split()
     has_value = any(each.has("number") for each in predicate.slot("target"))
+    if has_value and head == "put":
+        return replace(word.verb, action=Action.UPDATE)
     for start in range(len(particles)):
         phrasal = english_verbs().get(" ".join([head, *particles[start:]]))
         # "Take it down to 5" switches nothing off.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from intents.detect.amounts import names_version
 from intents.detect.clause import Clause, Frame
 from intents.detect.english.assembly import assemble
 from intents.detect.english.context import (
@@ -78,6 +79,12 @@ def _says_nothing(clause: Clause) -> bool:
     if "verb:phrasal" in clause.cues or (clause.negated and clause.action is Action.AVOID):
         return True
     has_direction = bool(clause.source or clause.target or clause.rival)
+    if "verb:fetches" in clause.cues and names_version(clause.theme):
+        return False
+    if "verb:valued" in clause.cues:
+        # "We got the quota raised to 400" has a verb of its own.
+        has_verb = any(word.verb and not word.verb.loose for word in clause.theme)
+        return has_verb or "number" not in roles_in(clause.target)
     if "verb:light" in clause.cues:
         return not (has_direction or roles_in(clause.theme) & {"more", "less"})
     is_up = clause.lemma == "up" and clause.frame is not Frame.HEADLINE

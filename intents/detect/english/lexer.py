@@ -10,6 +10,7 @@ from intents.vocabulary.verbs import Form, Verb
 
 _ADVERB = frozenset({"adverb"})
 _ADVERB_ENDINGS = ("ely", "tly", "sly", "rly", "lly", "dly", "ily", "wly", "ngly")
+_AFTER_GO = ("to", "with", "back", "up", "down", "from")
 _BE = frozenset({"be"})
 _NAME = frozenset({"identifier"})
 
@@ -23,6 +24,11 @@ def english_words(tokens: Sequence[Token]) -> list[Word]:
         text, end = token.text, start + 1
         if text in openings:
             text, end = _longest_phrase(tokens, start)
+        if text == "going to" and _is_value(tokens[end : end + 1]):
+            text, end = token.text, start + 1
+        if text.endswith(" go") and any(each.text in _AFTER_GO for each in tokens[end : end + 1]):
+            # "Let's go" agrees and "has to go" removes, unless they go somewhere.
+            text, end = text.removesuffix(" go"), end - 1
         roles, verb = phrases.get(text) or (_guessed_roles(token), None)
         words.append(Word(text, tokens[start:end], roles, verb))
         if "'s" in text and roles <= _NAME and _opens_predicate(tokens[end : end + 1]):
@@ -40,6 +46,11 @@ def _longest_phrase(tokens: Sequence[Token], start: int) -> tuple[str, int]:
         if text in phrases:
             longest, end = text, reached
     return longest, end
+
+
+def _is_value(following: Sequence[Token]) -> bool:
+    """In "going to 3.7" nothing is about to happen."""
+    return any(character.isdigit() for token in following for character in token.text)
 
 
 def _opens_predicate(following: Sequence[Token]) -> bool:

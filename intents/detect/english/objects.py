@@ -86,9 +86,9 @@ def next_object(words: Sequence[Word], previous: Predicate) -> Predicate | None:
 
 
 def _former_value(words: Sequence[Word]) -> list[Word]:
-    """The old value in "(was 7)" or ", up from 7"."""
+    """The old value in "(was 7)", "(normally 7)" or ", up from 7"."""
     for index, word in enumerate(words[:-1]):
-        if word.has("past", "from") and words[index + 1].has("number"):
+        if word.has("past", "from", "usual") and words[index + 1].has("number"):
             return list(words[index + 1 :])
     return []
 

@@ -134,15 +134,17 @@ def _new_level(words: Sequence[Word], index: int) -> Clause | None:
 
 
 def _new_platform(words: Sequence[Word], index: int) -> Clause | None:
-    """Reads "we're on helm 3 now" and "the workers are now on fargate"."""
+    """Reads "we're on helm 3 now", "the workers are now on fargate", "we need to be on 3.2"."""
     if not index or not words[index - 1].has("be", "adverb"):
         return None
     group, predicate = verb_group(words, index), read_predicate(words, index + 1)
     is_news = "be" in group.roles and "now" in roles_in(words[group.start : predicate.end])
     platform = predicate.slot("theme")
-    if not is_news or group.roles & _UNREAL or not _is_noun_phrase(platform, "number"):
+    is_due = group.roles >= {"must", "be"} and "number" in roles_in(platform)
+    if not (is_news or is_due) or group.roles & _UNREAL or not _is_noun_phrase(platform, "number"):
         return None
-    clause = _clause(words, group.start, predicate.end, Action.MIGRATE, "be on", Frame.STATE)
+    frame = Frame.NEED if is_due else Frame.STATE
+    clause = _clause(words, group.start, predicate.end, Action.MIGRATE, "be on", frame)
     clause.theme, clause.target = list(group.subject), platform
     clause.cues.add("verb:advances")
     return clause
@@ -238,6 +240,7 @@ def _clause(
         lemma,
         frame,
         *span,
+        verb_at=span[0],
         words=list(words[start:end]),
         earlier=list(words[:start]),
         cues=cues,

@@ -125,6 +125,39 @@ def test_other_talk_gets_none(chat, text):
     assert chat.say(text) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        ("Auth bypass in keycloak, I'm upgrading to 1.7.1", "upgrade-keycloak"),
+        ("django dropped the old client, we're raising the timeout", "increase-timeout"),
+        ("I'm raising the timeout because the vendor removed their cache", "increase-timeout"),
+        ("giving the indexer more memory", "increase-indexer-memory"),
+        ("frob keeps getting OOM killed, giving it 2Gi", "increase"),
+        ("frob goes to 6", "update"),
+        ("frobs 10 -> 50", "increase"),
+        ("set the frobnicator to 5s", "update"),
+        ("pin urllib3 below 2", "keep-urllib3"),
+        ("keep replicas at 3", "keep-replica"),
+        ("tracing is too noisy on staging, turning it off there", "disable-tracing-staging"),
+        ("rolling envoy back to 1.27", "downgrade-envoy"),
+        ("moving frob to 1.7.1", "upgrade"),
+        ("frob has a DoS advisory, going to 3.7", "upgrade"),
+        ("let's switch the disk to gp3", "update-disk"),
+        ("存储从 256 扩到 1T", "increase-storage"),
+        ("shiro 1.7 不兼容，先退回 1.6", "downgrade"),
+        ("生产还开着 mock，关掉", "disable-mock-production"),
+    ],
+)
+def test_a_setting_is_announced_with_its_reason_and_in_unknown_words(chat, text, tag):
+    assert chat.say(text) == [tag]
+
+
+def test_it_is_the_unknown_thing_in_its_own_message_and_not_an_earlier_one(chat):
+    chat.say("redis looks fine")
+
+    assert chat.say("the frobnicator is leaking, let's disable it") == ["disable"]
+
+
 def test_the_parts_of_a_decision(chat):
     (migration,) = chat.findings("we're moving from JWT to sessions in staging")
     (ban,) = chat.findings("don't upgrade postgres")

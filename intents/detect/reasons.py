@@ -1,0 +1,63 @@
+"""What the words around a clause say of it. A change is mostly announced with its reason."""
+
+from collections.abc import Sequence
+from itertools import chain, pairwise
+
+from intents.detect.amounts import may_be_version
+from intents.detect.clause import Clause, Frame
+from intents.detect.words import Word, roles_in, terms_of
+from intents.model import Action
+from intents.vocabulary.lexicon import Kind, everyday_words
+from intents.vocabulary.vocabulary import Vocabulary
+
+# Fewer words before a clause greet or agree, and give no reason.
+FEWEST_IN_REASON = 3
+
+_DESCRIPTIONS = frozenset({Frame.STATE, Frame.OTHERS, Frame.HEADLINE, Frame.HABIT})
+_PLANS = frozenset({Frame.JOINT, Frame.COMMIT, Frame.UNDERWAY, Frame.ORDER, Frame.NEED})
+
+
+def reason_cues(
+    clause: Clause,
+    clauses: Sequence[Clause],
+    nearby: Sequence[Sequence[Word]],
+    vocabulary: Vocabulary,
+) -> set[str]:
+    words = list(chain.from_iterable(nearby))
+    before = [word for word in words if word.tokens[-1].end <= clause.start]
+    others = before + [word for word in words if word.tokens[0].start >= clause.end]
+    roles, terms = roles_in(others), terms_of(others, vocabulary, as_object=False)
+    is_set_off = any(word.has("pause", "so") for word in before[-2:])
+    facts = {
+        "reason:before": is_set_off and len(before) > FEWEST_IN_REASON,
+        "reason:technical": any(term.kind is not Kind.GENERAL for term in terms),
+        "reason:starved": not roles.isdisjoint({"starved", "lacking"}),
+        "reason:fault": not roles.isdisjoint({"starved", "lacking", "excessive", "fault"}),
+        "reason:version": _names_a_version(others, vocabulary),
+        "before-plan": any(c.start >= clause.end and c.frame in _PLANS for c in clauses),
+        "before-change": any(c.start >= clause.end for c in clauses),
+        "after-plan": any(c.end <= clause.start and c.frame in _PLANS for c in clauses),
+    }
+    return {name for name, holds in facts.items() if holds}
+
+
+def is_reason(clause: Clause) -> bool:
+    """In "upstream dropped the flag, I'm removing it" only the second clause decides."""
+    describes = clause.language == "en" and clause.frame in _DESCRIPTIONS
+    is_news = not roles_in(clause.words).isdisjoint({"now", "lasting", "announce"})
+    is_own = is_news or clause.action is Action.KEEP or "number" in roles_in(clause.target)
+    return describes and "before-plan" in clause.cues and not is_own
+
+
+def _names_a_version(words: Sequence[Word], vocabulary: Vocabulary) -> bool:
+    return any(may_be_version([word]) for word in words if word.has("number")) or any(
+        number.text.isdecimal() and vocabulary.kind(name.text) is Kind.PRODUCT
+        for name, number in pairwise(words)
+    )
+
+
+def names_something(sentences: Sequence[Sequence[Word]]) -> bool:
+    """Whether they say anything of a thing, known or not, and do not merely agree."""
+    words = [word for word in chain.from_iterable(sentences) if not word.has("pause", "filler")]
+    nouns = (word for word in words if word.is_noun and word.text not in everyday_words())
+    return len(words) >= FEWEST_IN_REASON and any(nouns) and not words[0].has("agree", "assent")
