@@ -42,7 +42,7 @@ class Body:
     conditions: list[Condition] = field(default_factory=list)
 
 
-class Source:
+class ParsedSide:
     """A scope is a symbol's name, or empty for the top level."""
 
     def __init__(self, dialect: str, code: str) -> None:
@@ -109,8 +109,9 @@ class Source:
         if written in (",", ";", "(", ")", "\n", "\\\n"):
             return
         (body.types if in_type else body.code).append(written.strip("\"'"))
-        if node.type in self._constructs.names and not in_type:
-            body.names += self._names([node])
+        is_name = node.type in self._constructs.names and written not in self._constructs.receivers
+        if is_name and not in_type:
+            body.names.append(written)
 
     def _note_condition(self, body: Body, test: Node, branch: Node | None) -> None:
         if test.end_byte - test.start_byte > _MAX_CONDITION_BYTES:

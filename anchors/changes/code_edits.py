@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from anchors.changes.bodies import Body, Condition, Source
+from anchors.changes.bodies import Body, Condition, ParsedSide
 from anchors.changes.change import FileChange
 from anchors.changes.edits import Edit, Kind
 from anchors.languages.facts import Symbol
@@ -15,7 +15,7 @@ from intents.errors import AnchorsError
 MAX_CONDITION_LENGTH = 70
 # The share of its tokens that a symbol keeps under a new name.
 _RENAME_LIKENESS = 0.85
-_FEWEST_TOKENS_TO_RENAME = 5
+_MIN_TOKENS_TO_RENAME = 5
 _MAX_RENAME_PAIRS = 10_000
 _VALUES = ("constant", "variable", "property")
 
@@ -38,7 +38,7 @@ def code_edits(files: Sequence[FileChange]) -> list[Edit]:
         if not dialect or file.old_text == file.new_text:
             continue
         try:
-            old, new = Source(dialect, file.old_text), Source(dialect, file.new_text)
+            old, new = ParsedSide(dialect, file.old_text), ParsedSide(dialect, file.new_text)
         except AnchorsError:
             continue
         scopes = [s for s in [*(new.lines | old.lines)] if old.lines[s] != new.lines[s]]
@@ -97,7 +97,7 @@ def _renamed(old: _Lone, candidates: Iterable[_Lone]) -> _Lone | None:
     alike = [
         new for new in candidates if (new.path, new.symbol.kind) == (old.path, old.symbol.kind)
     ]
-    if own.total() < _FEWEST_TOKENS_TO_RENAME or not alike:
+    if own.total() < _MIN_TOKENS_TO_RENAME or not alike:
         return None
 
     def likeness(new: _Lone) -> float:

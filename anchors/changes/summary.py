@@ -21,10 +21,10 @@ from intents.model import Action
 
 MAX_DETAILS = 10
 # A second sentence joins the headline only if both fit in this.
-HEADLINE_LENGTH = 72
-_NAMES_LENGTH = 60
-_MOST_NAMES = 3
-_MOST_PLACES = 2
+MAX_HEADLINE_LENGTH = 72
+_MAX_NAMES_LENGTH = 60
+_MAX_NAMES = 3
+_MAX_PLACES = 2
 
 # Tests and docs mostly follow the change that matters.
 _SIDE_WEIGHTS: dict[Action | None, float] = {Action.TEST: 0.15, Action.DOCS: 0.2, Action.CI: 0.5}
@@ -64,7 +64,7 @@ def summarize(files: Sequence[ComparedFile]) -> Summary:
     headline = sentences[0] if sentences else ""
     if len(sentences) > 1 and _weight(groups[1]) > _weight(groups[0]) / 2:
         both = f"{headline}; {sentences[1][0].lower()}{sentences[1][1:]}"
-        headline = both if len(both.replace("`", "")) <= HEADLINE_LENGTH else headline
+        headline = both if len(both.replace("`", "")) <= MAX_HEADLINE_LENGTH else headline
     return Summary(
         headline,
         tuple(sentences[:MAX_DETAILS]),
@@ -161,8 +161,8 @@ def _sentence(group: Sequence[Edit]) -> str:
     places = [place for place in dict.fromkeys(e.place for e in group) if place not in ("", *names)]
     joiner = "or" if first.kind in (Kind.RAISE, Kind.RETURN) else "and"
     return _OPTIONAL.sub(r"\1" if places else "", first.kind.wording).format(
-        names=_listed(names, _MOST_NAMES, joiner),
-        place=_listed(places, _MOST_PLACES, "and"),
+        names=_listed(names, _MAX_NAMES, joiner),
+        place=_listed(places, _MAX_PLACES, "and"),
         other=code_span(first.other),
         s="s" * (len(names) > 1),
     )
@@ -170,7 +170,7 @@ def _sentence(group: Sequence[Edit]) -> str:
 
 def _listed(names: Sequence[str], most: int, joiner: str) -> str:
     shown = list(names[:most])
-    while len(shown) > 1 and sum(map(len, shown)) > _NAMES_LENGTH:
+    while len(shown) > 1 and sum(map(len, shown)) > _MAX_NAMES_LENGTH:
         shown.pop()
     items = [*map(code_span, shown), *(["others"] if len(shown) < len(names) else [])]
     return f" {joiner} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

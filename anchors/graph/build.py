@@ -11,11 +11,11 @@ from anchors.index.index import Index, Progress
 from anchors.languages.registry import is_code, language_for
 from anchors.languages.shared.workspace import Workspace, changed_probes
 
-_KEPT_GRAPHS = 8
-_ROWS_PER_WRITE = 200
+_MAX_GRAPHS = 8
+_MAX_ROWS_PER_WRITE = 200
 
 
-class Node(NamedTuple):
+class GraphFile(NamedTuple):
     """What is kept in memory about every file. Its edges wait in the cache."""
 
     blob: str
@@ -32,7 +32,7 @@ def has_stored_graph(index: Index) -> bool:
     return bool(index.cache.select("SELECT 1 FROM graphs LIMIT 1"))
 
 
-def load_nodes(index: Index, progress: Progress | None = None) -> dict[str, Node]:
+def load_nodes(index: Index, progress: Progress | None = None) -> dict[str, GraphFile]:
     files = index.files
     nodes = _stored_nodes(index)
     changed = [
@@ -49,7 +49,7 @@ def load_nodes(index: Index, progress: Progress | None = None) -> dict[str, Node
     return nodes
 
 
-def load_links(index: Index, path: str, node: Node) -> Links:
+def load_links(index: Index, path: str, node: GraphFile) -> Links:
     if fields := index.cache.load("links", node.links):
         return Links(*fields)
     return _linked(index, Workspace(index.files, index.read, index.facts), path)
@@ -61,15 +61,15 @@ def _linked(index: Index, workspace: Workspace, path: str) -> Links:
     return Linker(language.resolver(workspace), path, index.facts(path)).links()
 
 
-def _stored_nodes(index: Index) -> dict[str, Node]:
+def _stored_nodes(index: Index) -> dict[str, GraphFile]:
     stored = index.cache.load("graphs", index.version)
     if stored is None:
         latest = index.cache.select("SELECT data FROM graphs ORDER BY rowid DESC LIMIT 1")
         stored = unpacked(latest[0][0]) if latest else None
-    return {path: Node(*fields) for path, fields in (stored or {}).items()}
+    return {path: GraphFile(*fields) for path, fields in (stored or {}).items()}
 
 
-def _affected(index: Index, nodes: dict[str, Node], changed: list[str]) -> Iterator[str]:
+def _affected(index: Index, nodes: dict[str, GraphFile], changed: list[str]) -> Iterator[str]:
     probes: set[int] = set()
     for path in changed if nodes else ():
         is_edit = path in nodes and path in index.files and is_code(path)
@@ -88,14 +88,14 @@ def _is_untouched(asked: bytes | None, changed: set[int]) -> bool:
     return bool(asked and len(asked) % size == 0 and changed.isdisjoint(array("I", asked)))
 
 
-def _resolve(index: Index, paths: list[str], progress: Progress | None) -> dict[str, Node]:
+def _resolve(index: Index, paths: list[str], progress: Progress | None) -> dict[str, GraphFile]:
     workspace = Workspace(index.files, index.read, index.facts)
     nodes = {}
-    for start in range(0, len(paths), _ROWS_PER_WRITE):
+    for start in range(0, len(paths), _MAX_ROWS_PER_WRITE):
         rows = []
-        for file in (index.files[path] for path in paths[start : start + _ROWS_PER_WRITE]):
+        for file in (index.files[path] for path in paths[start : start + _MAX_ROWS_PER_WRITE]):
             if not is_code(file.path):
-                nodes[file.path] = Node(file.blob)
+                nodes[file.path] = GraphFile(file.blob)
                 continue
             workspace.probes = set()
             workspace.exists(file.path)
@@ -105,18 +105,18 @@ def _resolve(index: Index, paths: list[str], progress: Progress | None) -> dict[
             rows.append((key, probes, data))
             counts = {path: len(edges) for path, edges in links.edges.items() if path != file.path}
             unresolved = len(links.unresolved_imports), links.unresolved_calls
-            nodes[file.path] = Node(file.blob, key, counts, links.imports, *unresolved)
+            nodes[file.path] = GraphFile(file.blob, key, counts, links.imports, *unresolved)
         index.cache.save("links", rows)
         if progress:
             progress(len(nodes), len(paths))
     return nodes
 
 
-def _store(index: Index, nodes: dict[str, Node]) -> None:
+def _store(index: Index, nodes: dict[str, GraphFile]) -> None:
     cache = index.cache
     cache.save(
         "graphs", [(index.version, packed({path: tuple(node) for path, node in nodes.items()}))]
     )
     newest_first = cache.select("SELECT key FROM graphs ORDER BY rowid DESC")
-    cache.delete("graphs", (key for (key,) in newest_first[_KEPT_GRAPHS:]))
+    cache.delete("graphs", (key for (key,) in newest_first[_MAX_GRAPHS:]))
     cache.prune("links", {node.links for node in nodes.values()})

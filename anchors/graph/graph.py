@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from anchors.graph.build import Node, has_stored_graph, load_links, load_nodes
+from anchors.graph.build import GraphFile, has_stored_graph, load_links, load_nodes
 from anchors.graph.edges import CALL, Edge
 from anchors.graph.linker import Links, StoredEdge
-from anchors.index.index import WARM_BYTES, Index, Progress
+from anchors.index.index import MAX_WARM_BYTES, Index, Progress
 from anchors.languages.registry import constructors_of
 
-_NO_NODE = Node("")
+_NO_NODE = GraphFile("")
 _NO_LINKS = Links({}, [], [], [], 0)
 # Resolving a file takes about a fifth of the time of parsing it.
-_WARM_UNRESOLVED_BYTES = 5 * WARM_BYTES
+_MAX_WARM_UNRESOLVED_BYTES = 5 * MAX_WARM_BYTES
 
 
 def open_graph(index: Index, progress: Progress | None = None) -> "Graph":
@@ -26,7 +26,10 @@ def graph_is_cold(index: Index) -> bool:
         return True
     if has_stored_graph(index):
         return False
-    return sum(file.size for file in index.files.values() if file.language) > _WARM_UNRESOLVED_BYTES
+    return (
+        sum(file.size for file in index.files.values() if file.language)
+        > _MAX_WARM_UNRESOLVED_BYTES
+    )
 
 
 def is_within(name: str, symbol: str | None) -> bool:
@@ -35,7 +38,7 @@ def is_within(name: str, symbol: str | None) -> bool:
 
 
 class Graph:
-    def __init__(self, index: Index, nodes: dict[str, Node]) -> None:
+    def __init__(self, index: Index, nodes: dict[str, GraphFile]) -> None:
         self.index = index
         self._nodes = nodes
         self._loaded: dict[str, Links] = {}

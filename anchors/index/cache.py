@@ -18,12 +18,12 @@ from typing import Any
 
 _CHECKSUM_BYTES = 4
 _BUSY_SECONDS = 10.0
-_SETUP_ATTEMPTS = 20
+_MAX_SETUP_ATTEMPTS = 20
 _SETUP_PAUSE_SECONDS = 0.02
 # Another installed version may still be using its own file.
 _OUTDATED_AFTER_SECONDS = 24 * 3600
 # Rows of other branches and earlier edits stay until there are this many more than needed.
-_SPARE_ROWS = 5000
+_MAX_SPARE_ROWS = 5000
 _SPARE_SHARE = 2
 
 _SCHEMA = """
@@ -99,7 +99,7 @@ class Cache:
         """Once the table has grown well past what is needed, drop the older half of the rest."""
         if (
             self.select(f"SELECT count(*) FROM {table}")[0][0]
-            > _SPARE_SHARE * len(needed) + _SPARE_ROWS
+            > _SPARE_SHARE * len(needed) + _MAX_SPARE_ROWS
         ):
             oldest_first = self.select(f"SELECT key FROM {table} ORDER BY rowid")
             spare = [key for (key,) in oldest_first if key not in needed]
@@ -130,7 +130,7 @@ class Cache:
 
     def _connect(self) -> sqlite3.Connection:
         """A read-only or full disk costs speed, and nothing else."""
-        for _ in range(_SETUP_ATTEMPTS):
+        for _ in range(_MAX_SETUP_ATTEMPTS):
             try:
                 if not self.path.exists():
                     self.path.parent.mkdir(exist_ok=True)

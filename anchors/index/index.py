@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from anchors.index import listing, skips
 from anchors.index.blobs import blob_sizes, read_blobs
 from anchors.index.cache import Cache, unpacked
-from anchors.index.listing import Listing, Place, SkippedError
+from anchors.index.listing import Checkout, Listing, SkippedError
 from anchors.index.parsing import Job, parse_all
 from anchors.index.rows import Row, facts_of, key_of, row_of, words_of
 from anchors.index.skips import IndexSettings
@@ -19,9 +19,9 @@ from anchors.languages.facts import FileFacts, Symbol
 from anchors.languages.parse import language_of
 
 # About half a second of parsing.
-WARM_BYTES = 500_000
-WARM_FILES = 300
-_DECODED_FILES = 256
+MAX_WARM_BYTES = 500_000
+MAX_WARM_FILES = 300
+_MAX_DECODED_FILES = 256
 _NO_SETTINGS = IndexSettings()
 
 Progress = Callable[[int, int], None]
@@ -46,7 +46,7 @@ def open_index(
 
 
 class Index:
-    def __init__(self, place: Place, commit: str | None, listed: Listing) -> None:
+    def __init__(self, place: Checkout, commit: str | None, listed: Listing) -> None:
         self.root = place.root
         self.commit = commit
         self.cache_directory = place.git_directory / "anchors"
@@ -92,7 +92,7 @@ class Index:
 
     def facts(self, path: str) -> FileFacts:
         if path not in self._decoded:
-            if len(self._decoded) >= _DECODED_FILES:
+            if len(self._decoded) >= _MAX_DECODED_FILES:
                 del self._decoded[next(iter(self._decoded))]
             self._decoded[path] = self._load_facts(path)
         return self._decoded[path]
@@ -109,10 +109,10 @@ class Index:
     @property
     def is_cold(self) -> bool:
         unseen = self._unseen()
-        if len(unseen) > WARM_FILES:
+        if len(unseen) > MAX_WARM_FILES:
             return True
         jobs = self._plan(unseen)[0]
-        return sum(job.size for job in jobs if language_of(unseen[job.key])) > WARM_BYTES
+        return sum(job.size for job in jobs if language_of(unseen[job.key])) > MAX_WARM_BYTES
 
     def update(self, progress: Progress | None = None, workers: int = 1) -> int:
         """Read every file that the cache has not seen, and return how many there were."""

@@ -19,7 +19,7 @@ _MODE_SKIPS = {"120000": skips.SYMLINK, "160000": skips.SUBMODULE}
 _WATCHED = "H"
 
 
-class Place(NamedTuple):
+class Checkout(NamedTuple):
     # The top of the work tree, or a bare repository.
     root: Path
     git_directory: Path
@@ -40,12 +40,12 @@ class SkippedError(Exception):
     """Its argument is the reason why a file on disk is left out."""
 
 
-def locate(directory: Path) -> Place:
+def locate(directory: Path) -> Checkout:
     asked = ["--is-inside-work-tree", "--show-object-format", "--git-common-dir", "--show-cdup"]
     answer = os.fsdecode(git_bytes(directory, "rev-parse", "--path-format=absolute", *asked))
     inside, hash_name, common, up = answer.split("\n")[:4]
     root = (directory.resolve() / up).resolve() if inside == "true" else Path(common)
-    return Place(root, Path(common), inside != "true", hash_name)
+    return Checkout(root, Path(common), inside != "true", hash_name)
 
 
 def full_commit_id(directory: Path, commit: str) -> str:
@@ -72,7 +72,7 @@ def list_commit(root: Path, commit: str, settings: IndexSettings) -> Listing:
     return Listing(blobs, frozenset(), skipped)
 
 
-def list_work_tree(place: Place, settings: IndexSettings) -> Listing:
+def list_work_tree(place: Checkout, settings: IndexSettings) -> Listing:
     # None stands for "look on disk".
     entries: dict[str, tuple[str, str] | None] = {}
     wanted = ["--cached", "--modified", "--others", "--exclude-standard"]

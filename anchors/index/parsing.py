@@ -9,7 +9,7 @@ from anchors.index import skips
 from anchors.index.blobs import read_blobs
 from anchors.index.rows import Row, row_of
 
-_BATCH_BYTES = 1024 * 1024
+_MAX_BATCH_BYTES = 1024 * 1024
 # Below this much source, starting a process costs more than it saves.
 _BYTES_PER_WORKER = 2 * 1024 * 1024
 
@@ -42,7 +42,7 @@ def _batches(jobs: list[Job]) -> Iterator[list[Job]]:
     for job in jobs:
         batch.append(job)
         size += job.size
-        if size >= _BATCH_BYTES:
+        if size >= _MAX_BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:

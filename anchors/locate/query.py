@@ -17,7 +17,7 @@ MAX_SIMILAR_COMMITS = 20
 # In commits of the repository.
 SIMILAR_COMMIT_HALF_LIFE = 600
 # A shorter word is inside too many unrelated names.
-_SHORTEST_CLUE = 3
+_MIN_CLUE_LENGTH = 3
 # Rare in names, so they would count for much: `the` is in `other`.
 _FILLERS = frozenset(
     {"and", "are", "for", "how", "not", "that", "the", "this", "what", "when", "why"}
@@ -41,7 +41,7 @@ class Query:
     def in_names(self) -> dict[str, float]:
         """Defined names, imported modules and config keys."""
         index = self._code.index
-        clues = (word for word in self.words - _FILLERS if len(word) >= _SHORTEST_CLUE)
+        clues = (word for word in self.words - _FILLERS if len(word) >= _MIN_CLUE_LENGTH)
         return _by_rarity({word: index.mentioning(word) for word in clues}, len(index.paths))
 
     def defining(self, paths: Iterable[str]) -> dict[str, float]:

@@ -34,7 +34,7 @@ BY_NEARNESS = {
 }
 # Not fitted, since public history has no chat.
 INTENT_BOUND_BONUS = 3.0
-SEEDS = 5
+MAX_SEEDS = 5
 MAX_FILES_READ = 40
 MAX_DISTANCE = 3
 BUSY_HALF_LIFE = 30
@@ -81,7 +81,7 @@ def own_evidence(code: Code, query: Query, hits: Sequence[str]) -> dict[str, Evi
 
 def nearness_evidence(code: Code, direct: Mapping[str, float]) -> dict[str, Evidence]:
     """Each of the best files lends its share to those near it in the graph and in history."""
-    seeds = best_first(direct, SEEDS)
+    seeds = best_first(direct, MAX_SEEDS)
     total = sum(direct[seed] for seed in seeds)
     witness = Witness(code)
     closeness: dict[str, float] = defaultdict(float)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from anchors.runtime.recordings import Recorded
-from anchors.runtime.sources import Place, Sources
+from anchors.runtime.sources import NameInFile, Sources
 from anchors.runtime.types import MAX_NESTING, Field, Type
 
 _OTHER_KEYS = "*"
@@ -16,7 +16,7 @@ class Sighting:
     """How often one field was there, among the distinct shapes that each test file recorded."""
 
     # The type that was recorded, or the nearest named one around the field.
-    owner: Place
+    owner: NameInFile
     # From the owner: `profile`, or `address.city` within a type that has no name.
     field: str
     # Where the field is declared, which may be in a base type.
@@ -49,7 +49,7 @@ def find_absences(sources: Sources, recorded: Sequence[Recorded]) -> list[Sighti
 
 class _Survey:
     def __init__(self, sources: Sources) -> None:
-        self.sightings: dict[tuple[Place, str], Sighting] = {}
+        self.sightings: dict[tuple[NameInFile, str], Sighting] = {}
         self._sources = sources
 
     def visit(
@@ -58,7 +58,7 @@ class _Survey:
         path: str,
         declared: Type,
         shape: Any,
-        owner: Place | None,
+        owner: NameInFile | None,
         prefix: str,
         depth: int,
     ) -> None:
@@ -82,7 +82,7 @@ class _Survey:
                 self.visit(entry, home, member.type, seen, owner, f"{prefix}{name}.", depth + 1)
 
     def _note(
-        self, entry: Recorded, path: str, member: Field, seen: Any, owner: Place, name: str
+        self, entry: Recorded, path: str, member: Field, seen: Any, owner: NameInFile, name: str
     ) -> None:
         optional = member.optional or self._sources.flat(path, member.type or Type()).may_be_empty
         sighting = self.sightings.setdefault(

@@ -15,11 +15,11 @@ def absence_clauses(tree: Tree, paths: Collection[str]) -> Iterator[str]:
     if not recorded:
         return
     from anchors.runtime.absences import find_absences
-    from anchors.runtime.sources import Place, Sources
+    from anchors.runtime.sources import NameInFile, Sources
 
     ranks = {path: rank for rank, path in enumerate(dict.fromkeys(paths))}
     found = [each for each in find_absences(Sources(tree), recorded) if each.owner.path in ranks]
-    by_type: dict[Place, list[str]] = {}
+    by_type: dict[NameInFile, list[str]] = {}
     for each in sorted(found, key=lambda each: (each.optional, ranks[each.owner.path])):
         name = f"{each.name}{'?' * each.optional} in {each.tally}"
         by_type.setdefault(each.owner, []).append(shortened(name, MAX_SIGNATURE_LENGTH))

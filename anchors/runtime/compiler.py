@@ -10,7 +10,7 @@ from anchors.manifests import dig, items, strings, table
 from anchors.paths import folder_of, folders_above, joined
 from anchors.roles.patterns import PathPatterns
 from anchors.runtime.recordings import Tree
-from anchors.runtime.sources import Files
+from anchors.runtime.sources import TreeWorkspace
 from anchors.runtime.types import Fate
 from intents.errors import AnchorsError
 
@@ -54,7 +54,7 @@ class _Config(NamedTuple):
     missing: list[str]
 
 
-class _WithPackages(Files):
+class _WithPackages(TreeWorkspace):
     """A work tree's installed packages too, which hold shared configs and the compiler."""
 
     def exists(self, path: str) -> bool:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from anchors.languages.ecmascript.bindings import bound_names
 from anchors.languages.shared.outline import dotted
 from anchors.languages.syntax import field, line, parts, text
-from anchors.runtime.sources import Place, Sources
+from anchors.runtime.sources import NameInFile, Sources
 from anchors.runtime.types import MAX_NESTING, Type, has_keyword, read_type
 
 _TRANSPARENT = ("parenthesized_expression", "non_null_expression", "await_expression")
@@ -29,7 +29,7 @@ class Read(NamedTuple):
     written: str
     name: str
     # None for a type that has no name.
-    owner: Place | None
+    owner: NameInFile | None
     declared_at: tuple[str, int]
     # It goes on into the field's value, and so throws if there is none.
     throws: bool

@@ -27,7 +27,7 @@ def _grammar(path: str) -> str:
     return "tsx" if language_of(path) == "tsx" else "typescript"
 
 
-class Place(NamedTuple):
+class NameInFile(NamedTuple):
     path: str
     name: str
 
@@ -41,7 +41,7 @@ class Flat(NamedTuple):
     may_be_empty: bool
 
 
-class Files(Workspace):
+class TreeWorkspace(Workspace):
     """Lets the module finder, which needs no facts, search a tree that may have no index yet."""
 
     def __init__(self, tree: Tree) -> None:
@@ -52,28 +52,28 @@ class Files(Workspace):
 class Sources:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._modules = EcmascriptModules(Files(tree))
+        self._modules = EcmascriptModules(TreeWorkspace(tree))
         self.root = cache(self._root)
         self.facts = cache(self._facts)
         self.declarations = cache(self._declarations)
         self.resolve = cache(self._resolve)
         self.flat = cache(self._flatten)
 
-    def types_at(self, place: Place) -> list[Declaration]:
+    def types_at(self, place: NameInFile) -> list[Declaration]:
         """An interface may be declared in several parts."""
         types = [each for each in self.declarations(place.path) if each.kind in _TYPE_KINDS]
         return [each for each in types if each.name == place.name] or [
             each for each in types if each.name.endswith(f".{place.name}")
         ]
 
-    def type_named(self, path: str, name: str) -> Place | None:
-        own = self.types_at(Place(path, name))
-        return self.resolve(path, name) or (Place(path, own[0].name) if own else None)
+    def type_named(self, path: str, name: str) -> NameInFile | None:
+        own = self.types_at(NameInFile(path, name))
+        return self.resolve(path, name) or (NameInFile(path, own[0].name) if own else None)
 
     def _flatten(self, path: str, declared: Type) -> Flat:
         fields: dict[str, tuple[str, Field]] = {}
         layers = [(path, declared)]
-        seen: set[Place] = set()
+        seen: set[NameInFile] = set()
         for home, layer in layers:
             for member in layer.fields:
                 fields.setdefault(member.name, (home, member))
@@ -88,10 +88,10 @@ class Sources:
             any(layer.may_be_empty for _, layer in layers),
         )
 
-    def _resolve(self, path: str, name: str) -> Place | None:
+    def _resolve(self, path: str, name: str) -> NameInFile | None:
         """Where a name that the file uses is declared, through imports and barrel files."""
-        waiting = [Place(path, name)]
-        seen: set[Place] = set()
+        waiting = [NameInFile(path, name)]
+        seen: set[NameInFile] = set()
         while waiting and len(seen) < MAX_FILES_SEARCHED:
             place = waiting.pop(0)
             if place in seen:
@@ -100,13 +100,13 @@ class Sources:
             facts = self.facts(place.path)
             local = dict(facts.exports).get(place.name, place.name)
             if any(each.name == local for each in self.declarations(place.path)):
-                return Place(place.path, local)
+                return NameInFile(place.path, local)
             head, _, rest = local.partition(".")
             named = [item for item in facts.imports if item.alias == head]
             for item in named or [item for item in facts.imports if item.name == STAR]:
                 target = self._modules.find(folder_of(place.path), item.module)
                 there = ".".join(filter(None, (item.name, rest))) if named else local
-                waiting += [Place(target.path, there)] if target else []
+                waiting += [NameInFile(target.path, there)] if target else []
         return None
 
     def _source(self, path: str) -> bytes:

@@ -9,7 +9,7 @@ from anchors.runtime.absences import Sighting, find_absences
 from anchors.runtime.compiler import Compiler, Compilers
 from anchors.runtime.declarations import Declaration
 from anchors.runtime.recordings import read_recordings
-from anchors.runtime.sources import Place, Sources, is_typescript
+from anchors.runtime.sources import NameInFile, Sources, is_typescript
 from bot.services.code.indexing import open_repository
 from intents.errors import AnchorsError
 
@@ -36,7 +36,7 @@ def runtime_view(directory: Path, config: Path | None, names: Sequence[str]) -> 
             raise AnchorsError(problems[0])
         sources, compilers = Sources(index), Compilers(index)
         absences = find_absences(sources, recorded)
-        places = {Place(entry.path, entry.name) for entry in recorded}
+        places = {NameInFile(entry.path, entry.name) for entry in recorded}
         live = {place for place in places if sources.types_at(place)}
         paths = [path for name in names for path in files_named(index, directory, name)]
         paths = paths or sorted({place.path for place in (*live, *(a.owner for a in absences))})

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from anchors.index import cache, parsing
-from anchors.index.index import WARM_BYTES, open_index
+from anchors.index.index import MAX_WARM_BYTES, open_index
 from anchors.index.skips import MAX_FILE_BYTES, IndexSettings
 from intents.errors import AnchorsError
 from tests.repository import Repository
@@ -139,7 +139,7 @@ def test_a_folder_replaced_by_a_link_is_not_followed(repository, tmp_path):
 
 
 def test_a_few_facts_can_be_had_from_a_cold_index(repository):
-    repository.commit("Start", FILES | {"large.py": "\n" * (WARM_BYTES + 1)})
+    repository.commit("Start", FILES | {"large.py": "\n" * (MAX_WARM_BYTES + 1)})
     with open_index(repository.path) as index:
         assert names(index, "db.py") == ["Cache", "Cache.get"]
         assert index.is_cold
@@ -193,7 +193,7 @@ def test_without_a_place_for_the_cache_it_still_works(repository):
 
 
 def test_old_versions_do_not_pile_up(repository, monkeypatch):
-    monkeypatch.setattr(cache, "_SPARE_ROWS", 3)
+    monkeypatch.setattr(cache, "_MAX_SPARE_ROWS", 3)
     for number in range(12):
         repository.write({"a.py": f"x = {number}"})
         with open_index(repository.path) as index:

@@ -112,7 +112,7 @@ def test_a_bare_mirror_gives_the_work_trees_pack(shop, tmp_path):
 
 
 def test_quick_mode_does_not_wait_for_a_cold_index(shop, monkeypatch):
-    monkeypatch.setattr(index, "WARM_FILES", 0)
+    monkeypatch.setattr(index, "MAX_WARM_FILES", 0)
     for _ in range(2):
         result = made(shop.path, intent(), quick=True)
         assert result.index_is_cold

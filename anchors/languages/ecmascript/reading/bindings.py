@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from anchors.languages.ecmascript.reading.evaluator import Evaluator
 from anchors.languages.ecmascript.reading.functions import function_of
-from anchors.languages.ecmascript.reading.scopes import CLASSES, FUNCTIONS, Binding
+from anchors.languages.ecmascript.reading.scopes import CLASSES, FUNCTIONS, BoundName
 from anchors.languages.ecmascript.reading.shapes import class_of, object_of
 from anchors.languages.shared.values import UNKNOWN, Value, agreed
 from anchors.languages.syntax import ancestors, child, text
 
 
-def bound(reader: Evaluator, name: str, bindings: Sequence[Binding], as_type: bool) -> Value:
+def bound(reader: Evaluator, name: str, bindings: Sequence[BoundName], as_type: bool) -> Value:
     declarations = list(dict.fromkeys(binding.declaration for binding in bindings))
     kinds = {each.type for each in declarations}
     if kinds <= CLASSES | {"interface_declaration"}:
@@ -41,7 +41,7 @@ def bound(reader: Evaluator, name: str, bindings: Sequence[Binding], as_type: bo
     return UNKNOWN if as_type else _variable(reader, name, bindings[0])
 
 
-def _variable(reader: Evaluator, name: str, binding: Binding) -> Value:
+def _variable(reader: Evaluator, name: str, binding: BoundName) -> Value:
     declaration, identifier = binding
     holder = identifier.parent
     if holder == declaration and (annotation := child(declaration, "type")):

@@ -20,7 +20,7 @@ from anchors.languages.ecmascript.reading.receivers import receiver
 from anchors.languages.ecmascript.reading.scopes import (
     CLASSES,
     FUNCTIONS,
-    Binding,
+    BoundName,
     enclosing_scopes,
     read_scope,
 )
@@ -172,7 +172,7 @@ class EcmascriptReader(Evaluator):
     def _module(self) -> Members:
         return self.exports.module()
 
-    def _scope(self, owner: Node) -> dict[str, list[Binding]]:
+    def _scope(self, owner: Node) -> dict[str, list[BoundName]]:
         return self.once(owner.id, lambda: read_scope(owner))
 
     def _evaluate(self, node: Node) -> Value:

@@ -33,13 +33,13 @@ _NAMES = frozenset({"identifier", "shorthand_property_identifier_pattern"})
 _PATTERN_LISTS = frozenset({"object_pattern", "array_pattern", "rest_pattern"})
 
 
-class Binding(NamedTuple):
+class BoundName(NamedTuple):
     # A declaration, a declarator, a parameter or an import's specifier.
     declaration: Node
     name: Node
 
 
-def read_scope(owner: Node) -> dict[str, list[Binding]]:
+def read_scope(owner: Node) -> dict[str, list[BoundName]]:
     bindings = defaultdict(list)
     for binding in _bindings(owner):
         bindings[text(binding.name).partition(".")[0]].append(binding)
@@ -72,48 +72,48 @@ def pattern_names(pattern: Node | None) -> Iterator[Node]:
         yield from pattern_names(next(filter(None, map(pattern.child_by_field_name, fields)), None))
 
 
-def declared_by(statement: Node) -> Iterator[Binding]:
+def declared_by(statement: Node) -> Iterator[BoundName]:
     kind = statement.type
     if kind in _WRAPPERS:
         for part in parts(statement):
             yield from declared_by(part)
     elif kind in ("lexical_declaration", "variable_declaration"):
         for declarator in parts(statement):
-            yield from (Binding(declarator, name) for name in pattern_names(declarator))
+            yield from (BoundName(declarator, name) for name in pattern_names(declarator))
     elif kind in _NAMED and (name := child(statement, "name")):
-        yield Binding(statement, name)
+        yield BoundName(statement, name)
     elif kind in ("import_statement", "import_alias"):
         yield from _imported(statement)
 
 
-def _imported(statement: Node) -> Iterator[Binding]:
+def _imported(statement: Node) -> Iterator[BoundName]:
     for node in descendants(statement, {"import_specifier", "nested_identifier"}):
         if node.type == "import_specifier":
-            yield Binding(node, child(node, "alias") or child(node, "name") or node)
+            yield BoundName(node, child(node, "alias") or child(node, "name") or node)
         elif node.type == "identifier":
-            yield Binding(node.parent or node, node)
+            yield BoundName(node.parent or node, node)
 
 
-def _bindings(owner: Node) -> Iterator[Binding]:
+def _bindings(owner: Node) -> Iterator[BoundName]:
     for generic in parts(child(owner, "type_parameters")):
-        yield Binding(generic, child(generic, "name") or generic)
+        yield BoundName(generic, child(generic, "name") or generic)
     if owner.type in FUNCTIONS or owner.type == "catch_clause":
         for parameter in parameters_of(owner):
-            yield from (Binding(parameter, name) for name in pattern_names(parameter))
+            yield from (BoundName(parameter, name) for name in pattern_names(parameter))
     elif owner.type == "for_in_statement":
-        yield from (Binding(owner, name) for name in pattern_names(child(owner, "left")))
+        yield from (BoundName(owner, name) for name in pattern_names(child(owner, "left")))
     elif owner.type not in CLASSES | TYPES:
         for statement in parts(owner):
             yield from declared_by(statement)
     if owner.type in ("function_expression", "generator_function", "class") and field(
         owner, "name"
     ):
-        yield Binding(owner, child(owner, "name") or owner)
+        yield BoundName(owner, child(owner, "name") or owner)
     if owner.type == "program" or owner.type in FUNCTIONS:
         yield from _hoisted(owner)
 
 
-def _hoisted(owner: Node) -> Iterator[Binding]:
+def _hoisted(owner: Node) -> Iterator[BoundName]:
     """A `var` belongs to its whole function."""
     if b"var " not in (owner.text or b""):
         return
@@ -121,4 +121,4 @@ def _hoisted(owner: Node) -> Iterator[Binding]:
         if node.type == "variable_declaration" and node.parent != owner:
             yield from declared_by(node)
         elif node.type == "for_in_statement" and field(node, "kind") == "var":
-            yield from (Binding(node, name) for name in pattern_names(child(node, "left")))
+            yield from (BoundName(node, name) for name in pattern_names(child(node, "left")))
