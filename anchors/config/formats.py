@@ -23,10 +23,32 @@ class Format(NamedTuple):
     patterns: str
     # It lists a project's dependencies.
     is_manifest: bool = False
+    # It is a program, and only its constants are settings.
+    is_code: bool = False
 
 
 # The first row that matches wins.
 FORMATS = (
+    Format("manifests.requirements", "*requirements*.txt *requirements*.in", is_manifest=True),
+    Format("manifests.requirements", "requirements/*.txt requirements/*.in", is_manifest=True),
+    Format("manifests.requirements", "*constraints*.txt *constraints*.in", is_manifest=True),
+    Format("manifests.pyproject", "pyproject.toml pipfile", is_manifest=True),
+    Format("manifests.setup_py", "setup.py", is_manifest=True, is_code=True),
+    Format("manifests.setup_cfg", "setup.cfg", is_manifest=True),
+    Format("manifests.package_json", "package.json composer.json", is_manifest=True),
+    Format("manifests.go_mod", "go.mod", is_manifest=True),
+    Format("manifests.maven", "pom.xml", is_manifest=True),
+    Format("manifests.gradle", "*.gradle *.gradle.kts", is_manifest=True),
+    Format("manifests.gradle_catalogue", "*.versions.toml", is_manifest=True),
+    Format("manifests.cargo", "cargo.toml", is_manifest=True),
+    Format("manifests.gemfile", "gemfile gems.rb", is_manifest=True),
+    Format("manifests.tool_versions", ".tool-versions .nvmrc .*-version"),
+    Format("code.python", "*.py", is_code=True),
+    Format("code.javascript", "*.js *.[cm]js *.jsx *.ts *.[cm]ts *.tsx", is_code=True),
+    Format("code.go", "*.go", is_code=True),
+    Format("code.java", "*.java", is_code=True),
+    Format("code.shell", "*.sh *.bash .envrc", is_code=True),
+    Format("hcl", "*.tf *.tfvars *.tofu *.hcl *.nomad"),
     Format("yaml", "*.yaml *.yml"),
     Format("json", "*.json *.jsonc"),
     # tomllib refuses a key that a template sets in two branches.
@@ -41,9 +63,13 @@ FORMATS = (
     Format("xml", "*config.xml *-site.xml logback*.xml log4j*.xml server.xml settings.xml"),
     Format("xml", "users.xml config.d/*.xml users.d/*.xml clickhouse/*.xml web.config app.config"),
     Format("yaml", "group_vars/* host_vars/*"),
+    Format("dockerfile", "dockerfile dockerfile[._-]* *[._-]dockerfile"),
+    Format("dockerfile", "containerfile containerfile[._-]* *[._-]containerfile"),
+    Format("makefile", "makefile gnumakefile makefile.* *.mk"),
 )
 _NOT_CONFIG = (
     "*.lock *.lock.* *-lock.json *-lock.y*ml *.lockfile npm-shrinkwrap.json *.md .git*keep"
+    " *.min.js *.pb.go *_pb2.py *.dockerignore"
 )
 # A file with one of these is in the format of its name without it.
 _TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2", ".tpl", ".gotmpl", ".tmpl", ".template")
@@ -69,6 +95,11 @@ def format_of(path: str) -> str | None:
 def is_manifest(path: str) -> bool:
     row = _row_of(path)
     return row is not None and row.is_manifest
+
+
+def is_code_format(path: str) -> bool:
+    row = _row_of(path)
+    return row is not None and row.is_code
 
 
 def read_config(path: str, content: bytes) -> ConfigFile:

@@ -13,6 +13,12 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _DIGIT = re.compile(r"\d")
 _ADDRESS = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}(?:[/:]\d+)?")
 _PLAIN_VERSION = re.compile(r"v\d+\.\d[\w.+-]*|\d+\.\d+\.[\dx][\w.+-]*|(?:\^|~[>=]?|[<>=]=) ?\d.*")
+_MACHINE_SIZES = ("nano", "micro", "small", "medium", "large", "xlarge")
+# As AWS and Google Cloud name them.
+_MACHINE = re.compile(
+    rf"(?:[a-z]+\.)?[a-z]+\d[\w-]*?(?:\.(\d{{0,3}})({'|'.join(_MACHINE_SIZES)})(?:\.\w+)?"
+    r"|-(?:standard|highmem|highcpu)-(\d{1,3}))"
+)
 _OPTION = re.compile(r"(-X(?:m[xsn]|ss)|--?[\w.:+-]+=|\w[\w.-]*=)(.+)")
 
 
@@ -90,7 +96,8 @@ def direction(before: Entry, after: Entry) -> Action | None:
         return _by_sign(sign, Action.UPGRADE, Action.DOWNGRADE)
     if kinds == {ValueKind.NUMBER}:
         return _of_amounts(after.key, before.value, after.value)
-    return _of_options(before.value.split(), after.value.split())
+    resized = _of_machines(before.value, after.value)
+    return resized or _of_options(before.value.split(), after.value.split())
 
 
 def _of_flags(before: Entry, after: Entry) -> Action | None:
@@ -144,6 +151,18 @@ def _of_options(old: list[str], new: list[str]) -> Action | None:
         actions.add(Action.UPDATE if is_text else direction(*pair))
     actions.discard(None)
     return Action.UPDATE if len(actions) > 1 else next(iter(actions), None)
+
+
+def _of_machines(old: str, new: str) -> Action | None:
+    """`t3.medium` to `t3.large` is up. None unless both name a size, and not the same one."""
+    first, second = _MACHINE.fullmatch(old), _MACHINE.fullmatch(new)
+    if not first or not second or bool(first[3]) != bool(second[3]):
+        return None
+    before, after = (
+        (_MACHINE_SIZES.index(size[2] or "xlarge"), int(size[1] or size[3] or 1))
+        for size in (first, second)
+    )
+    return _by_sign((after > before) - (after < before), Action.INCREASE, Action.DECREASE)
 
 
 def _by_sign(sign: int | None, up: Action, down: Action) -> Action | None:
