@@ -38,6 +38,7 @@ _DURATIONS = _words("timeout ttl interval period delay duration age lifetime exp
 _LIMITS = _words("limit limits max maximum maxmemory timeout ttl quota deadline retention lifetime")
 # Zero of these is none at all, whatever else the key says.
 _COUNTED = _words("replica replicas retries retry attempts surge unavailable idle overflow min")
+_COUNTED |= _words("asg node nodes instances")
 _SIZES = _words("memory mem heap size buffer storage disk")
 _KEY_UNITS = _words("ms millis milliseconds sec secs seconds minutes hours days bytes kb mb gb")
 
@@ -49,7 +50,9 @@ def kind_of(key: str, value: str) -> ValueKind:
     if not _DIGIT.search(value):
         is_newest = value == "latest" and _is_versioned(key)
         return ValueKind.VERSION if is_newest else ValueKind.TEXT
-    if _is_versioned(key) and is_version(value):
+    # `python3.12`, but not the seconds that a job may run.
+    is_runtime = value[0].isalpha() and _name(key)[-1:] == ("runtime",)
+    if (is_runtime or _is_versioned(key)) and is_version(value):
         return ValueKind.VERSION
     if value in ("0", "1") and _is_switch(key):
         return ValueKind.FLAG

@@ -51,6 +51,8 @@ def test_kinds(key, value, kind):
         ("instance_class", "db.t3.medium", "db.r5.2xlarge", "increase"),
         ("machine_type", "n2-highmem-16", "n2-highmem-8", "decrease"),
         ("instance_type", "t3.large", "m5.large", "update"),
+        ("asg_max_size", "0", "1", "increase"),
+        ("runtime", "nodejs12.x", "nodejs16.x", "upgrade"),
         ("version", "1.9", "1.10", "upgrade"),
         ("JAVA_OPTS", "-Xms512m -Xmx1g", "-Xms512m -Xmx2g", "increase"),
         ("args", "serve\n--workers=8", "serve\n--workers=4", "decrease"),
