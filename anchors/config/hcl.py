@@ -7,11 +7,15 @@ from dataclasses import replace
 import tree_sitter_hcl
 
 from anchors.config.dependencies import pin
+from anchors.config.errors import Unreadable
 from anchors.config.flatten import flatten
 from anchors.config.syntax import SLASHES, Source, Syntax, line_of, parts
 from anchors.config.tree import Fields, Node
 from intents.keys import Entry, ValueKind
 
+# The grammar's time grows with the square of a run of blanks.
+MAX_BLANKS = 500
+_TOO_MANY_BLANKS = re.compile(rf"(?<!\s)\s{{{MAX_BLANKS + 1}}}")
 _WRAPPERS = ("expression", "literal_value", "collection_value", "template_expr")
 _NAME = re.compile(r"[\w./-]{1,100}")
 _REF = re.compile(r"(?:git::)?(?:\w+://)?(?:[^@/]*@)?(.+?)\?(?:.*&)?(?:ref|version)=([^&]+).*")
@@ -24,6 +28,8 @@ _TOOLS = {
 
 
 def entries(path: str, text: str) -> Iterator[Entry]:
+    if _TOO_MANY_BLANKS.search(text):
+        raise Unreadable("too many blanks in a row")
     source = Source(text, tree_sitter_hcl.language, ("#", *SLASHES))
     top = Fields({})
     for key, node in _members(source, source.root):

@@ -67,13 +67,14 @@ def test_a_file_can_be_code_a_manifest_or_both():
     ("path", "text", "problem"),
     [
         ("main.tf", "a = 1\nb = = 2\n", "syntax error at line 2"),
+        ("main.tf", f"a{' ' * 200_000}=", "too many blanks in a row"),
         ("settings.py", "A = 1\nB = (\n", "syntax error at line 2"),
         ("pom.xml", "<a>\n<b></a>", "syntax error at line 2"),
         ("pom.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "declares entities"),
         ("pom.xml", "<a>" * 100, "nested too deep"),
         ("settings.py", f"A = {'[' * 2000}{']' * 2000}", "nested too deep"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_file_that_cannot_be_read_says_why(path, text, problem):
     assert read_config(path, text.encode()).problem == problem
