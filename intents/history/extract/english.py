@@ -158,7 +158,7 @@ def _roles(verb: Verb | None, words: list[Word]) -> Clause:
         named = any(roles.values())
         purpose = word.text == "to" and _is_purpose(texts, at + 1, moves and not roles["to"])
         if named and (purpose or word.text in grammar()["aside"] | {"-", "—"}):
-            aside = words[at + 1 :]
+            aside = words[at:]
             break
         if swaps and named and word.text in ("with", "by", "for") and not roles["to"]:
             role = "to"

@@ -15,6 +15,7 @@ from intents.history.extract.senses import (
 from intents.history.extract.subjects import (
     is_name,
     is_technical,
+    is_unspeakable,
     terms_of,
     untranslated_name,
 )
@@ -24,6 +25,8 @@ from intents.model import Action
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.verbs import Verb
 from intents.vocabulary.vocabulary import Vocabulary
+
+_TAKES_AWAY = (Action.REMOVE, Action.DISABLE, Action.AVOID)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -78,13 +81,19 @@ def _move(action: Action, clause: Clause, vocabulary: Vocabulary) -> Meaning:
     )
     where = [term for term in thing + place if vocabulary.kind(term) is Kind.ENVIRONMENT]
     if old:
-        moved = [term for term in thing if new and is_technical(term, vocabulary)]
-        return Meaning(action, new + moved + where, old)
+        is_whole = _is_whole(old, vocabulary)
+        moved = [term for term in thing if is_whole or (new and is_technical(term, vocabulary))]
+        return (
+            Meaning(action, new + moved + where, old)
+            if new
+            else Meaning(action, where, moved + old)
+        )
     if not new and action is Action.MIGRATE:
         return Meaning(action, thing + where or untranslated_name(clause.words))
     # "Migrate sessions to Redis" leaves no sessions behind; "Migrate MySQL to Postgres" does.
     if action is Action.REPLACE or any(is_name(term, vocabulary) for term in thing):
-        return Meaning(action, new + where, thing)
+        is_narrowed = new and _is_whole(thing, vocabulary)
+        return Meaning(action, new + (place if is_narrowed else []) + where, thing)
     return Meaning(action, thing + new + where)
 
 
@@ -96,7 +105,12 @@ def _things(clause: Clause, action: Action | None, vocabulary: Vocabulary) -> li
     valued = action is Action.UPDATE or action in RESIZES or packages
     beside = clause.place if valued and thing else [*clause.new, *clause.old, *clause.place]
     context = terms_of(beside, vocabulary, packages=packages, wary=wary)
-    if packages and (named := [term for term in thing if term not in grammar()["versioned"]]):
+    if (clause.negated or action in _TAKES_AWAY) and _is_whole(thing, vocabulary):
+        part = _part_meant(clause, vocabulary)
+        if part is None:
+            return [[]]
+        context = part + context
+    elif packages and (named := [term for term in thing if term not in grammar()["versioned"]]):
         # "Upgrade dependency eslint", but "Upgrade the example's dependencies".
         thing = thing if thing[-1] == "dependency" else named
         context = [t for t in context if vocabulary.kind(t) is Kind.ENVIRONMENT]
@@ -114,6 +128,21 @@ def _things(clause: Clause, action: Action | None, vocabulary: Vocabulary) -> li
     if grammar()["light"].issuperset(terms) and not wary:
         terms = untranslated_name(clause.words) + terms
     return [terms]
+
+
+def _is_whole(terms: Sequence[str], vocabulary: Vocabulary) -> bool:
+    return len(terms) == 1 and is_name(terms[0], vocabulary)
+
+
+def _part_meant(clause: Clause, vocabulary: Vocabulary) -> list[str] | None:
+    """The words that make it less than the whole product. None if no tag may hold them."""
+    at = next((at for at, w in enumerate(clause.thing) if terms_of([w], vocabulary)), 0)
+    tail = clause.thing[at + 1 :]
+    part = [word.text for word in tail if word.text in grammar()["part"]] + untranslated_name(tail)
+    if clause.aside and clause.aside[0].text in grammar()["condition"]:
+        part += terms_of(clause.aside, vocabulary)
+    is_lost = any(is_unspeakable(word, vocabulary) for word in tail)
+    return None if is_lost and not part else part
 
 
 def _stands_alone(terms: Sequence[str], vocabulary: Vocabulary) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from intents.history.extract.cancelling import as_negation
 from intents.history.extract.chinese import chinese_clauses, has_chinese_verb
 from intents.history.extract.clause import Clause
 from intents.history.extract.english import english_clauses, verb_at
@@ -86,7 +87,7 @@ def body_decisions(lines: Iterable[str], vocabulary: Vocabulary) -> Iterator[Dec
             words = read_words(headline.text, vocabulary)
             found = [
                 _decision(meaning, [], vocabulary)
-                for clause in _clauses(words, statements_only=True)
+                for clause in _clauses(words, vocabulary, statements_only=True)
                 for meaning in meanings(clause, vocabulary)
                 if _is_worth_stating(meaning, vocabulary)
             ]
@@ -169,7 +170,7 @@ def _gives_way(meaning: Meaning, declared: Action) -> bool:
 
 def _meanings(words: Sequence[Word], vocabulary: Vocabulary) -> list[Meaning]:
     found: list[Meaning] = []
-    for clause in _clauses(words, statements_only=False):
+    for clause in _clauses(words, vocabulary, statements_only=False):
         for meaning in meanings(clause, vocabulary):
             # "Redis 连接池，调大到 50".
             if found and meaning.action and _is_bare(meaning):
@@ -196,8 +197,11 @@ def _ranked(found: list[Meaning]) -> list[Meaning]:
     return found
 
 
-def _clauses(words: Sequence[Word], *, statements_only: bool) -> Iterator[Clause]:
-    for sentence in split_at(words, SENTENCE_ENDS):
+def _clauses(
+    words: Sequence[Word], vocabulary: Vocabulary, *, statements_only: bool
+) -> Iterator[Clause]:
+    for spoken in split_at(words, SENTENCE_ENDS):
+        sentence = as_negation(spoken, vocabulary)
         opening, _ = verb_at(texts_of(sentence), 0)
         vague = opening is None or opening.loose or opening.action is Action.UPDATE
         chinese = vague and has_chinese_verb(sentence)

@@ -72,6 +72,13 @@ def untranslated_name(words: Sequence[Word]) -> list[str]:
     return [run for run in runs if 1 < len(run) <= LONGEST_CHINESE_NAME][:1]
 
 
+def is_unspeakable(word: Word, vocabulary: Vocabulary) -> bool:
+    """Whether it names something, but looks too much like a secret or a serial number for a tag."""
+    is_word = word.text[0].isalpha() and word.text.isascii() and not _is_filler(word.text)
+    is_version = _VERSION_SUFFIX.fullmatch(f"-{word.text}") is not None
+    return is_word and not is_version and not terms_of([word], vocabulary)
+
+
 def is_file_name(word: Word) -> bool:
     return _FILE_SUFFIX.search(word.text) is not None
 

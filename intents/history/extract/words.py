@@ -21,7 +21,7 @@ _NOT_WORDS = re.compile(
     | (?: (?<!^) \b (?i:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see) \b :?\ ? )?
       (?: \b[\w.-]+/[\w.-]+ )? [#!]\d+              # an issue
     | \b[A-Z][A-Z0-9]{1,9}-\d{2,}\b(?<!SHA-256)     # a ticket
-    | \([^()]*\)                                    # an aside, or a call's arguments
+    | \((?!from\ )[^()]*\)                              # an aside, or a call's arguments
     """,
     re.VERBOSE | re.ASCII,
 )

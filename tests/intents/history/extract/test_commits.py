@@ -205,3 +205,27 @@ def test_the_teams_terms_fold_as_in_chat():
     said = Decision(Action.UPGRADE, ("ledger-db",))
     for message in ("升级账本库", "Upgrade ldb to 3.1"):
         assert agrees(said, commit_decisions(message, vocabulary)[0])
+
+
+@pytest.mark.parametrize(
+    ("subject", "tag"),
+    [
+        ("Remove the kafka TODO", "remove-kafka-todo"),
+        ("Remove redis from the leaderboard", "remove-redis-leaderboard"),
+        ("Remove redis (from the docs)", "remove-redis-docs"),
+        ("Remove the kafka fix", "remove-kafka-fix"),
+        ("Remove redis X1234", "remove"),
+        ("Disable redis during frobnication", "disable-redis-frobnication"),
+        ("Don't use redis for leaderboards", "avoid-redis-leaderboards"),
+        ("Migrate the leaderboard from redis to postgres", "migrate-redis-to-postgres-leaderboard"),
+        ("删除kafka的待办", "remove-kafka-待办"),
+        ("取消升级postgres", "avoid-upgrade-postgres"),
+        ("暂停升级postgres", "avoid-upgrade-postgres"),
+        ("Cancel the redis removal", "avoid-remove-redis"),
+        ("Abandon removing redis", "avoid-remove-redis"),
+        ("Remove redis v6", "remove-redis"),
+        ("Remove redis because nothing reads it", "remove-redis"),
+    ],
+)
+def test_a_subject_never_says_more_than_was_written(subject, tag):
+    assert [decision.tag for decision in commit_decisions(subject, Vocabulary.load())] == [tag]
