@@ -8,10 +8,10 @@ from pathlib import Path
 
 from anchors.changes.change import Change, FileChange
 from anchors.changes.files import FileStatus, resolve_commit
+from anchors.index.contents import language_of
 from anchors.index.listing import locate
 from anchors.index.skips import IndexSettings, PathSkips, content_skip
 from anchors.index.snapshot import Snapshot
-from anchors.languages.parse import language_of
 from anchors.text import WIDE_MARKS
 from intents.errors import AnchorsError
 from intents.git import git, git_bytes

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from anchors.changes.code_edits import code_edits
 from anchors.changes.comparison import ComparedFile
-from anchors.changes.config_edits import config_edits, with_directions
+from anchors.changes.config_edits import with_config_edits
 from anchors.changes.edits import Edit, Kind
 from anchors.changes.files import FileStatus
 from anchors.changes.grounding import DiffWords
@@ -83,7 +83,7 @@ def _edits(files: Sequence[ComparedFile]) -> Iterator[Edit]:
         by_path[edit.path].append(edit)
     for file in files:
         if _side(file.path) is not Action.TEST:
-            yield from with_directions(file, by_path[file.path] + config_edits(file))
+            yield from with_config_edits(file, by_path[file.path])
         elif file.status is FileStatus.MODIFIED:
             yield from _test_edits(file)
 

@@ -74,6 +74,7 @@ _NOT_CONFIG = (
 # A file with one of these is in the format of its name without it.
 _TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2", ".tpl", ".gotmpl", ".tmpl", ".template")
 _SAMPLE_ENDINGS = (".example", ".sample", ".dist", ".default")
+_SAMPLE_WORDS = frozenset({"example", "sample", "template", "dist", "defaults"})
 # Between the path of a file and the name of one that is written inside it.
 _INSIDE = "::/"
 # They have no syntax for a template's tag to break.
@@ -100,6 +101,12 @@ def is_manifest(path: str) -> bool:
 def is_code_format(path: str) -> bool:
     row = _row_of(path)
     return row is not None and row.is_code
+
+
+def is_env_sample(path: str) -> bool:
+    """It lists variables for people to copy, where `.env` itself may hold their secrets."""
+    words = path.rpartition("/")[2].lower().split(".")
+    return format_of(path) == "env" and not _SAMPLE_WORDS.isdisjoint(words)
 
 
 def read_config(path: str, content: bytes) -> ConfigFile:

@@ -60,7 +60,7 @@ def _code_version() -> str:
     digest = hashlib.sha256(str(sys.version_info[:2]).encode())
     for name in ("manifests.py", "paths.py", "text.py"):
         digest.update((package / name).read_bytes())
-    for folder in ("languages", "index", "graph"):
+    for folder in ("languages", "config", "index", "graph"):
         for source in sorted((package / folder).rglob("*")):
             # What only the checks use fills no row.
             if source.suffix in (".py", ".scm", ".toml") and source.parent.name != "reading":

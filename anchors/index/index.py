@@ -11,12 +11,12 @@ from typing import NamedTuple, Self
 from anchors.index import listing, skips
 from anchors.index.blobs import blob_sizes, read_blobs
 from anchors.index.cache import Cache, unpacked
+from anchors.index.contents import language_of
 from anchors.index.listing import Checkout, Listing, SkippedError
 from anchors.index.parsing import Job, parse_all
 from anchors.index.rows import Row, facts_of, key_of, row_of, words_of
 from anchors.index.skips import IndexSettings
 from anchors.languages.facts import FileFacts, Symbol
-from anchors.languages.parse import language_of
 
 # About half a second of parsing.
 MAX_WARM_BYTES = 500_000
@@ -134,9 +134,7 @@ class Index:
     def files(self) -> Mapping[str, File]:
         self.update()
         return {
-            path: File(
-                path, key.partition(" ")[2] or None, self._known[key][0], self._listed.blobs[path]
-            )
+            path: File(path, language_of(path), self._known[key][0], self._listed.blobs[path])
             for path, key in self._keys.items()
             if not self._known[key][1]
         }

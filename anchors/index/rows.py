@@ -4,9 +4,10 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from anchors.index.cache import packed
+from anchors.index.contents import facts_in, is_config, language_of
 from anchors.index.skips import content_skip
 from anchors.languages.facts import ConfigKey, FileFacts, Import, Symbol, Use
-from anchors.languages.parse import language_of, parse_facts
+from anchors.languages.parse import parse_facts
 
 _RECORDS = (Symbol, Import, tuple, Use, Use, Use, tuple, ConfigKey, Use)
 
@@ -22,15 +23,17 @@ class Row(NamedTuple):
 
 
 def key_of(path: str, blob: str) -> str:
-    return f"{blob} {language_of(path) or ''}"
+    """A config file's keys depend on its path too: an inventory, say, is INI read another way."""
+    key = f"{blob} {language_of(path) or ''}"
+    return f"{key} {path.encode(errors='replace').decode()}" if is_config(path) else key
 
 
 def row_of(key: str, content: bytes) -> Row:
-    language = key.partition(" ")[2]
+    _, language, *path = key.split(" ", 2)
     skip = content_skip(language, content)
     if skip or not language:
         return Row(key, len(content), skip or "")
-    facts = parse_facts(language, content)
+    facts = facts_in(path[0], content) if path else parse_facts(language, content)
     fields: list[Any] = list(facts)
     fields[: len(_RECORDS)] = [list(map(tuple, records)) for records in fields[: len(_RECORDS)]]
     return Row(key, len(content), "", words_of(facts), packed(fields))

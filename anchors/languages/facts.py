@@ -61,7 +61,7 @@ class Use(NamedTuple):
 
 
 class ConfigKey(NamedTuple):
-    # Dotted, without list positions: `services.redis.image`.
+    # Dotted, as `anchors.config` gives it: `services.redis.image`.
     name: str
     line: int
 

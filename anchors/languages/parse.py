@@ -1,6 +1,5 @@
-"""Which language a file is in, and what its bytes say."""
+"""What a source file's bytes say."""
 
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from anchors.languages.facts import FileFacts
@@ -12,32 +11,16 @@ if TYPE_CHECKING:
     from tree_sitter import Tree
 
 CODE_LANGUAGES = frozenset(BY_DIALECT)
-CONFIG_LANGUAGES = frozenset({"yaml", "json", "toml", "env", "hcl"})
-
-_EXTENSIONS = {"yaml": "yaml yml", "json": "json jsonc", "toml": "toml", "hcl": "tf tfvars hcl"}
-_LANGUAGES = {end: language for language, ends in _EXTENSIONS.items() for end in ends.split()}
-_ENV_TEMPLATES = frozenset({"example", "sample", "template", "dist", "defaults"})
 
 
-@lru_cache(maxsize=16384)
 def language_of(path: str) -> str | None:
-    return dialect_of(path) or _config_language(path)
+    words = set(path.rpartition("/")[2].lower().split("."))
+    is_sample = "env" in words and words & {"example", "sample", "template", "dist", "defaults"}
+    return dialect_of(path) or ("env" if is_sample else None)
 
 
-def _config_language(path: str) -> str | None:
-    *words, extension = path.rpartition("/")[2].lower().split(".")
-    if not words:
-        return None
-    if extension in _LANGUAGES:
-        return _LANGUAGES[extension]
-    named = {*words, extension}
-    return "env" if "env" in named and named & _ENV_TEMPLATES else None
-
-
-def parse_tree(dialect: str, content: bytes) -> "Tree":
-    """Raises AnchorsError for what is not text, or would crash or stall the parser."""
-    if (source := as_utf8(content)) is None:
-        raise AnchorsError("this source is not text in a known encoding")
+def parse_tree(dialect: str, source: bytes) -> "Tree":
+    """Raises AnchorsError for source that would crash or stall the parser."""
     return BY_DIALECT[dialect].parse(dialect, source)
 
 
@@ -46,10 +29,6 @@ def parse_facts(dialect: str, content: bytes) -> FileFacts:
     if (source := as_utf8(content)) is None:
         return FileFacts(has_syntax_errors=True)
     try:
-        if dialect in CONFIG_LANGUAGES:
-            from anchors.languages.config import extract
-
-            return extract(dialect, source)
         return BY_DIALECT[dialect].facts(dialect, source)
     except (RecursionError, AnchorsError):
         return FileFacts(has_syntax_errors=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from anchors.changes.files import ChangedFile, FileStatus, find_changes
 from anchors.history.heat import Heat
+from anchors.index.contents import language_of
 from anchors.index.index import Index
-from anchors.languages.parse import language_of
 from anchors.languages.registry import is_code
 from anchors.pack.code import Focus
 from anchors.pack.touched import touched_in

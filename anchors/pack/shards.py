@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from anchors import text
-from anchors.languages.parse import CONFIG_LANGUAGES, language_of
+from anchors.index.contents import is_config
 from anchors.pack.code import Code, Focus
 from anchors.pack.tokens import count_tokens
 
@@ -47,7 +47,7 @@ def collect(code: Code, focus: Focus) -> Shards:
     configuration = [
         path
         for path in nearby
-        if language_of(path) in CONFIG_LANGUAGES
+        if is_config(path)
         and roles[path] in ("configuration", "build", "infrastructure")
     ]
     return Shards(core, related, manifests, configuration)

@@ -7,7 +7,8 @@ from tree_sitter import Node
 
 from anchors.languages.ecmascript.modules import EcmascriptModules
 from anchors.languages.facts import STAR, FileFacts
-from anchors.languages.parse import language_of, parse_facts, parse_tree
+from anchors.languages.parse import parse_facts, parse_tree
+from anchors.languages.registry import dialect_of
 from anchors.languages.shared.workspace import Workspace
 from anchors.paths import folder_of
 from anchors.runtime.declarations import Declaration, declarations_in
@@ -20,11 +21,11 @@ _TYPE_KINDS = ("interface", "type", "class")
 
 
 def is_typescript(path: str) -> bool:
-    return language_of(path) in ("typescript", "tsx")
+    return dialect_of(path) in ("typescript", "tsx")
 
 
 def _grammar(path: str) -> str:
-    return "tsx" if language_of(path) == "tsx" else "typescript"
+    return "tsx" if dialect_of(path) == "tsx" else "typescript"
 
 
 class NameInFile(NamedTuple):

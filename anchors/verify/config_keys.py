@@ -1,9 +1,11 @@
 """Finds the settings and environment variables that code reads, but that nothing declares."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
-from anchors.languages.parse import CONFIG_LANGUAGES, language_of, parse_facts
+from anchors.config.formats import format_of, is_env_sample, read_config
 from anchors.languages.registry import LANGUAGES, is_code, language_for
 from anchors.languages.shared.key_conventions import VARIABLE_NAME
 from anchors.languages.shared.keys import KeyRead, KeySource
@@ -16,7 +18,9 @@ _OF_THE_SYSTEM = re.compile(
     r"(?:NODE|NPM|GITHUB|RUNNER|CI|XDG|LC|PYTHON\w*|PYTEST|VERCEL|NEXT_RUNTIME|JEST|VITEST|HTTPS?|NO)(?:_.*)?"
     r"|HOME|PATH|USER|PWD|SHELL|TERM|TZ|LANG|TMPDIR|HOSTNAME|PORT|DEBUG|MODE|DEV|PROD|SSR|BASE_URL"
 )
-_YAML_ALIAS = re.compile(r":\s+\[?\*\w")
+# The formats in which a program keeps its own settings, as opposed to a server's or a tool's.
+_SETTINGS_FORMATS = frozenset({"yaml", "json", "toml", "hcl", "properties", "ini"})
+_POSITION = re.compile(r"\.\d+(?![^.])")
 _SETTINGS_FILE = re.compile(r"(?i)(?:^|/)[^/]*(?:conf|settings|default|application|values)")
 _TOOL_FILE = re.compile(r"(?:^|/)(?:\.|[tj]sconfig|node_modules/)")
 _MAX_SETTINGS_FILES = 200
@@ -24,14 +28,24 @@ _MAX_SETTINGS_FILES = 200
 _COMPLETE = 0.9
 
 
+class _Declared(NamedTuple):
+    # Each key, with a file that has it.
+    keys: dict[str, str]
+    # Each file that could not be read whole, with why.
+    unreadable: dict[str, str]
+
+    @property
+    def doubt(self) -> str:
+        return next((_unread(path, problem) for path, problem in self.unreadable.items()), "")
+
+
 def is_settings_file(path: str) -> bool:
-    language = language_of(path)
     is_named = _SETTINGS_FILE.search(path) and not _TOOL_FILE.search(path)
-    return language == "env" or bool(is_named and language in CONFIG_LANGUAGES)
+    return is_env_sample(path) or bool(is_named and format_of(path) in _SETTINGS_FORMATS)
 
 
 def keys_in(path: str, content: bytes | None) -> set[str]:
-    return {key.name for key in parse_facts(language_of(path) or "", content or b"").config_keys}
+    return {entry.key for entry in read_config(path, content or b"").entries}
 
 
 def missing_key(project: Project, path: str, read: KeyRead) -> Missing | None:
@@ -44,25 +58,40 @@ def missing_key(project: Project, path: str, read: KeyRead) -> Missing | None:
     return _missing_setting(project, read.beside, read.key, read.has_default)
 
 
-def _declared(project: Project, of_environment: bool) -> dict[str, str]:
-    """Each key, with a file that has it."""
-
-    def read() -> dict[str, str]:
+def _declared(project: Project, of_environment: bool) -> _Declared:
+    def read() -> _Declared:
         paths = [
             path
             for path in project.files.paths
-            if is_settings_file(path) and (language_of(path) == "env") == of_environment
-        ][:_MAX_SETTINGS_FILES]
-        project.files.preload(paths)
-        return {
-            key: path for path in paths[::-1] for key in keys_in(path, project.files.read(path))
-        }
+            if is_settings_file(path) and is_env_sample(path) == of_environment
+        ]
+        return _read(project, paths[:_MAX_SETTINGS_FILES])
 
     return project.once(("settings", of_environment), read)
 
 
+def _read(project: Project, paths: Sequence[str]) -> _Declared:
+    project.files.preload(paths)
+    declared = _Declared({}, {})
+    for path in paths:
+        content = project.files.read(path)
+        entries, problem = ((), "too large") if content is None else read_config(path, content)
+        if problem:
+            declared.unreadable[path] = problem
+        for entry in entries:
+            # `redis.host=…` declares `redis` too.
+            for key in accumulate(entry.key.split("."), "{}.{}".format):
+                declared.keys.setdefault(key, path)
+    return declared
+
+
+def _unread(path: str, problem: str) -> str:
+    return f"{path} could not be read ({problem})"
+
+
 def _missing_variable(project: Project, name: str, has_default: bool) -> Missing | None:
-    declared, files = _declared(project, True), project.files
+    found, files = _declared(project, True), project.files
+    declared = found.keys
     if not declared or name in declared or _OF_THE_SYSTEM.fullmatch(name):
         return None
     for path in files.with_word(name):
@@ -70,7 +99,7 @@ def _missing_variable(project: Project, name: str, has_default: bool) -> Missing
         reads = _variables_in(project, path).count(name)
         if source.count(name) > reads if is_code(path) else not path.endswith(".md"):
             return None
-    doubt = "it has a default" * has_default
+    doubt = "it has a default" if has_default else found.doubt
     if not doubt and not any(is_slip(name, known) for known in declared):
         doubt = "" if _lists_the_rest(project, declared, name) else "it may be set elsewhere"
     return Missing(
@@ -101,41 +130,55 @@ def _missing_for_framework(project: Project, path: str, read: KeyRead) -> Missin
     files = resolver.config_files(path) if resolver else ()
     if not resolver or not files or resolver.keys(path, read.key):
         return None
-    return Missing(
-        read.key,
-        f"is not a key in {files[0]}",
-        lambda: [key for file in files for key in project.workspace.keys_in(file)],
-        doubt="it has a default" if read.has_default else read.doubt,
-    )
+    declared = project.once(("framework", *files), lambda: _read(project, files))
+    # A profile's keys stand under its name.
+    form = resolver.key_form(f".{read.key}")
+    if any(resolver.key_form(f".{key}").endswith(form) for key in declared.keys):
+        return None
+    doubt = "it has a default" if read.has_default else declared.doubt or read.doubt
+    return Missing(read.key, f"is not a key in {files[0]}", declared.keys.keys, doubt=doubt)
 
 
 def _missing_setting(
     project: Project, beside: Collection[str], key: str, has_default: bool
 ) -> Missing | None:
     declared = _declared(project, False)
-    known = {name.lower(): path for name, path in declared.items()}
-    if _is_among(key, known) or key in _declared(project, True):
+    known = {name.lower(): path for name, path in declared.keys.items()}
+    if _is_in_a_list(key, known):
+        return None
+    key = _POSITION.sub("", key)
+    if _is_among(key, known) or key in _declared(project, True).keys:
         return None
     # What ties the code to a file: the key's own section, or the keys read beside it.
     ties = [key.rpartition(".")[0], key.partition(".")[0], *beside]
     home = next((known[tie.lower()] for tie in ties if tie.lower() in known), None)
-    parent = key.lower().rpartition(".")[0]
-    if home is None or (
-        parent in known and not any(each.startswith(f"{parent}.") for each in known)
-    ):
+    for path, problem in declared.unreadable.items():
+        if home == path or key.partition(".")[0] in project.files.text(path):
+            doubt = _unread(path, problem)
+            return Missing(key, f"was not found in {path}", declared.keys.keys, doubt=doubt)
+    parent, _, last = key.lower().rpartition(".")
+    is_plain_value = parent in known and not any(each.startswith(f"{parent}.") for each in known)
+    # Every section of an INI file inherits from `[DEFAULT]`.
+    is_inherited = f"DEFAULT.{last}" in declared.keys
+    if home is None or is_plain_value or is_inherited:
         return None
-    doubt = "it has a default" if has_default else _set_in_code(project, key)
-    last = f".{key.lower().rpartition('.')[2]}"
-    if _YAML_ALIAS.search(project.files.text(home)) and any(
-        f".{name}".endswith(last) for name in known
-    ):
-        doubt = "a YAML alias may bring it"
-    return Missing(key, f"is not a key in {home}", declared.keys, doubt=doubt)
+    doubt = "it has a default" if has_default else _set_in_code(project, key) or declared.doubt
+    return Missing(key, f"is not a key in {home}", declared.keys.keys, doubt=doubt)
 
 
 def _is_among(key: str, known: Collection[str]) -> bool:
     """A file may hold one section for each environment."""
     return any(f".{name}".endswith(f".{key.lower()}") for name in known)
+
+
+def _is_in_a_list(key: str, known: Collection[str]) -> bool:
+    """Code finds an item by its position, where the file's keys have its name."""
+    start, *inside = _POSITION.split(key.lower())
+    if not inside:
+        return False
+    # An item with only these is one key.
+    field = "" if inside[-1] in (".name", ".key", ".value") else inside[-1]
+    return any(f".{start}." in f".{name}" and name.endswith(field) for name in known)
 
 
 def _set_in_code(project: Project, key: str) -> str:

@@ -5,10 +5,11 @@ from functools import cached_property, lru_cache
 
 from tree_sitter import Node
 
+from anchors.index.contents import facts_in
 from anchors.index.skips import is_vendored
 from anchors.index.snapshot import Snapshot
 from anchors.languages.facts import FileFacts
-from anchors.languages.parse import language_of, parse_facts, parse_tree
+from anchors.languages.parse import parse_tree
 from anchors.languages.registry import BY_DIALECT, dialect_of, is_code, language_for
 from anchors.languages.shared.memo import Memo
 from anchors.languages.shared.reader import Reader
@@ -110,5 +111,5 @@ class _Unindexed(Workspace):
         return language.package_in(self._snapshot.read(path) or b"") if language else ""
 
     def _parsed(self, path: str) -> FileFacts:
-        language, content = language_of(path), self._snapshot.read(path)
-        return parse_facts(language, content) if language and content else FileFacts()
+        content = self._snapshot.read(path)
+        return facts_in(path, content) if content else FileFacts()

@@ -19,9 +19,10 @@ from posixpath import dirname
 import grimp
 
 from anchors.graph.graph import open_graph
+from anchors.index.contents import language_of
 from anchors.index.index import open_index
 from anchors.languages.ecmascript.dialects import DIALECTS
-from anchors.languages.parse import CODE_LANGUAGES, language_of
+from anchors.languages.parse import CODE_LANGUAGES
 
 EXAMPLES = 5
 GO_DECLARATION = re.compile(r"(?:func (?:\(\w* ?\*?(\w+)[^)]*\) )?|type |var |const )([A-Z]\w*)")

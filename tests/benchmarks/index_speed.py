@@ -21,8 +21,9 @@ from statistics import median
 
 from anchors.graph.graph import open_graph
 from anchors.graph.impact import call_chain
+from anchors.index.contents import language_of
 from anchors.index.index import open_index
-from anchors.languages.parse import CODE_LANGUAGES, language_of, parse_tree
+from anchors.languages.parse import CODE_LANGUAGES, parse_tree
 from intents.git import git
 
 ANCHORS = Path(sys.executable).with_name("anchors")

@@ -5,8 +5,8 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
+from anchors.index.contents import language_of
 from anchors.index.skips import IndexSettings, PathSkips, content_skip
-from anchors.languages.parse import language_of
 from intents.git import git, git_bytes
 
 MAX_FILES = 15

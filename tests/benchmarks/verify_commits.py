@@ -17,9 +17,10 @@ from tempfile import TemporaryDirectory
 
 from anchors.changes.change import Change
 from anchors.graph.graph import open_graph
+from anchors.index.contents import language_of
 from anchors.index.index import open_index
 from anchors.index.skips import IndexSettings
-from anchors.languages.parse import CODE_LANGUAGES, language_of
+from anchors.languages.parse import CODE_LANGUAGES
 from anchors.verify.checks import Checks
 from anchors.verify.report import Status
 from intents.errors import AnchorsError

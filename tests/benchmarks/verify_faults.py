@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from anchors.graph.edges import CALL, EXTENDS, IMPORT
-from anchors.languages.parse import CODE_LANGUAGES, language_of, parse_tree
+from anchors.index.contents import language_of
+from anchors.languages.parse import CODE_LANGUAGES, parse_tree
 from anchors.roles.rules import RoleRules
 from anchors.verify.report import CONSISTENCY, EXISTENCE, NEGATIVE
 from intents.model import Action, BranchRule, Decision, chat_intent, utc_now

@@ -40,8 +40,7 @@ def conventional_reads(reader: Reader, node: Node) -> list[KeyRead]:
         return [KeyRead(variable[1], KeySource.ENVIRONMENT, has_default or bool(variable[2]))]
     if setting is None or after.startswith(('["', "['")):
         return []
-    # Declared keys have no list positions.
-    key = ".".join(part for part in re.findall(r"[\w-]+", setting[2]) if not part.isdigit())
+    key = ".".join(re.findall(r"[\w-]+", setting[2]))
     has_default = has_default or (setting.re is _GETTER and bool(setting[3]))
     has_default = has_default or _is_asked_about(reader, key)
     return [KeyRead(key, KeySource.OBJECT, has_default, _keys_beside(reader, node, setting[1]))]

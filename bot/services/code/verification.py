@@ -8,9 +8,9 @@ from pathlib import Path
 from anchors.changes.change import Change
 from anchors.changes.files import has_default_base, resolve_commit
 from anchors.changes.patches import change_of_patch, is_patch
+from anchors.index.contents import language_of
 from anchors.index.listing import locate
 from anchors.index.snapshot import Snapshot
-from anchors.languages.parse import language_of
 from anchors.languages.registry import TITLES
 from anchors.pack.focus import path_from_top
 from anchors.pack.fuse import fuse

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from anchors.languages.parse import language_of
+from anchors.index.contents import language_of
 from anchors.verify.snippets import Snippet
 
 _MARKDOWN = MarkdownIt().disable(["inline", "html_block"])

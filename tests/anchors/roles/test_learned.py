@@ -5,8 +5,9 @@ from collections import Counter
 
 import pytest
 
+from anchors.index.contents import facts_in
 from anchors.languages.facts import FileFacts
-from anchors.languages.parse import language_of, parse_facts
+from anchors.languages.parse import parse_facts
 from anchors.roles.cards import role_card
 from anchors.roles.evidence import evidence_of
 from anchors.roles.learned import WEIGHTS, RoleModel, shipped_model
@@ -25,7 +26,7 @@ VAGUE = "def frob(x):\n    return x\n"
 
 
 def card(path, source, packages=(), tables=()):
-    facts = parse_facts(language_of(path), source.encode())
+    facts = facts_in(path, source.encode())
     return role_card(path, facts, RoleRules(tables), packages, {}, Counter())
 
 

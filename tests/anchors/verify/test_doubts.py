@@ -89,6 +89,29 @@ def test_a_yaml_alias_may_bring_a_key(check, line, fails):
 
 
 @pytest.mark.parametrize(
+    ("path", "settings", "key", "fails"),
+    [
+        ("settings.yaml", "nodes: [{name: a, host: b}]", "nodes.0.host", False),
+        ("settings.yaml", "nodes: [{name: a, value: b}]", "nodes.0.value", False),
+        ("settings.yaml", "nodes: [{name: a, host: b}]", "nodes.0.port", True),
+        ("settings.ini", "[DEFAULT]\nport = 1\n[live]\nhost = a", "live.port", False),
+        ("settings.ini", "[live]\nhost = a", "live.port", True),
+        ("settings.properties", "live.host=a", "live.port", True),
+    ],
+)
+def test_keys_in_lists_and_other_formats(check, path, settings, key, fails):
+    found = check({path: settings, "a.js": f"{CONFIG}config.get('{key}');"})
+    assert bool(failures(found)) == fails
+
+
+@pytest.mark.parametrize("settings", ["live:\n  host: a\n @\n  port: 1\n", "@\nlive: {port: 1}"])
+def test_a_file_that_cannot_be_read_is_named(check, settings):
+    (finding,) = check({"settings.yaml": settings, "a.js": CONFIG + "config.get('live.port');"})
+    assert finding.status is Status.UNKNOWN
+    assert "settings.yaml could not be read (syntax error at line" in finding.evidence
+
+
+@pytest.mark.parametrize(
     ("touched", "status"),
     [("lib/cart.js", Status.UNKNOWN), ("package.json", Status.FAIL), ("src/login.ts", Status.FAIL)],
 )
