@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from anchors.config.formats import is_manifest, read_config
+from anchors.config.formats import is_code_format, is_manifest, read_config
 from anchors.index.blobs import blob_sizes, read_blobs
 from anchors.index.contents import is_config, language_of
 from anchors.index.listing import full_commit_id, list_commit
@@ -59,7 +59,8 @@ def repository_names(directory: Path, commit: str) -> frozenset[str]:
 
 
 def _is_configuration(path: str) -> bool:
-    return is_config(path) and not is_manifest(path) and _DATA_FOLDERS.isdisjoint(path.split("/"))
+    is_settings = is_config(path) and not is_manifest(path) and not is_code_format(path)
+    return is_settings and _DATA_FOLDERS.isdisjoint(path.split("/"))
 
 
 def _manifest_names(entry: Entry) -> list[str]:

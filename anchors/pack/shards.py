@@ -47,8 +47,7 @@ def collect(code: Code, focus: Focus) -> Shards:
     configuration = [
         path
         for path in nearby
-        if is_config(path)
-        and roles[path] in ("configuration", "build", "infrastructure")
+        if is_config(path) and roles[path] in ("configuration", "build", "infrastructure")
     ]
     return Shards(core, related, manifests, configuration)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from anchors.config.comments import comment_of
 from anchors.config.dependencies import pin
-from intents.keys import Entry
+from intents.keys import Entry, ValueKind
 
 _INDIRECT = re.compile(r"\s*indirect\b")
 
@@ -21,6 +21,8 @@ def entries(path: str, text: str) -> Iterator[Entry]:
             continue
         comment = comment_of(lines, number, beside, ("//",))
         match block + words:
+            case ["module", module]:
+                yield Entry("module", number, ValueKind.TEXT, module, comment)
             case ["go" | "toolchain" as key, version]:
                 yield pin(key, number, "go", version.removeprefix("go"), "", comment)
             case ["require", module, version] if not _INDIRECT.match(beside):

@@ -23,7 +23,7 @@ def test_names_come_from_the_commit_and_hold_no_value(repository, tmp_path):
     repository.commit("Later", {"hunter2.py": ""})
     repository.git("clone", "-q", "--mirror", ".", str(tmp_path / "mirror"))
     found = repository_names(tmp_path / "mirror", commit)
-    expected = "storefront ioredis Celery ruff boto3 psycopg billing pgx mailer SMTP_PASSWORD"
+    expected = "storefront ioredis celery ruff boto3 psycopg billing pgx mailer SMTP_PASSWORD"
     assert found >= {*expected.split(), "checkout-api", "POOL_SIZE", "auth", "session_store"}
     assert "hunter2" not in " ".join(found)
 
