@@ -60,6 +60,7 @@ class Change:
     origins: Mapping[str, str]
     # Changed too, but a patch only calls them binary.
     unshown: Collection[str] = ()
+    missing_base: str = ""
 
     @classmethod
     def of_branch(cls, directory: Path, base: str | None, commit: str | None) -> "Change":
@@ -71,7 +72,9 @@ class Change:
         changes = find_changes(after.root, base, after.commit)
         before = Snapshot.open(after.root, changes.base) if changes.base else after.emptied()
         left = {file.old_path: file.old_path for file in changes.files if file.old_path}
-        return cls(before, after, left | origins_of(changes.files))
+        return cls(
+            before, after, left | origins_of(changes.files), missing_base=changes.missing_base
+        )
 
     def files(self, paths: Collection[str]) -> list[FileChange]:
         self.after.preload(paths)

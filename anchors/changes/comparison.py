@@ -38,7 +38,10 @@ def compare(
 
     A commit without a base is compared with its first parent.
     """
-    change = _change(directory, base, commit)
+    return compared_files(change_to_compare(directory, base, commit), settings)
+
+
+def compared_files(change: Change, settings: IndexSettings) -> list[ComparedFile]:
     left = {old for path, old in change.origins.items() if old != path} - {*change.after.paths}
     paths = sorted(change.origins.keys() - left)
     read = {file.path: file for file in _read(change, paths, settings)}
@@ -51,7 +54,7 @@ def compare(
     ]
 
 
-def _change(directory: Path, base: str | None, commit: str | None) -> Change:
+def change_to_compare(directory: Path, base: str | None, commit: str | None) -> Change:
     if commit is None:
         if locate(directory).is_bare:
             raise AnchorsError("a bare repository has no work tree; name a commit")

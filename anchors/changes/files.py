@@ -7,7 +7,19 @@ from enum import StrEnum
 from pathlib import Path
 
 from intents.errors import AnchorsError
-from intents.git import USUAL_DEFAULTS, GitError, current_branch, default_branch_ref, git, git_bytes
+from intents.git import (
+    USUAL_DEFAULTS,
+    GitError,
+    branch_name,
+    current_branch,
+    git,
+    git_bytes,
+    is_shallow,
+    trunk_ref,
+)
+
+MISSING_BASE_FIX = "Give `--base`, and fetch its history."
+_UNREAD = "so committed changes were not read"
 
 
 class FileStatus(StrEnum):
@@ -29,6 +41,8 @@ class Changes:
     # Where the branch left its base; None before the first commit.
     base: str | None
     files: tuple[ChangedFile, ...]
+    # Why the branch's own commits could not be told from those that it started with, if so.
+    missing_base: str = ""
 
 
 def find_changes(directory: Path, base: str | None = None, commit: str | None = None) -> Changes:
@@ -40,7 +54,11 @@ def find_changes(directory: Path, base: str | None = None, commit: str | None = 
     tip = resolve_commit(directory, commit or "HEAD")
     if tip is None and commit is not None:
         raise AnchorsError(f"{commit!r} is not a commit of this repository")
-    fork = _fork_point(directory, base, tip)
+    fork, missing_base = tip, ""
+    if base:
+        fork = _fork_point(directory, base, tip)
+    elif tip:
+        fork, missing_base = _fork_from_trunk(directory, tip)
     start = fork or git(directory, "hash-object", "-t", "tree", "--stdin")
     sides = (start, tip) if commit and tip else (start,)
     options = ("--name-status", "-z", "-M", "--no-relative", "--no-ext-diff", "--ignore-submodules")
@@ -50,21 +68,7 @@ def find_changes(directory: Path, base: str | None = None, commit: str | None = 
         for path in _untracked(directory):
             status = FileStatus.MODIFIED if path in changed else FileStatus.ADDED
             changed[path] = ChangedFile(path, status)
-    return Changes(fork, tuple(changed[path] for path in sorted(changed)))
-
-
-def has_default_base(directory: Path) -> bool:
-    """False if commits on this branch cannot be told from those that it started with."""
-    default, branch = default_branch_ref(directory), current_branch(directory)
-    if default is None:
-        return resolve_commit(directory, "HEAD") is None
-    if default == f"refs/heads/{branch}":
-        branches = git(directory, "for-each-ref", "--format=%(refname)", "refs/heads").split()
-        return branch in USUAL_DEFAULTS or len(branches) == 1
-    try:
-        return bool(git(directory, "merge-base", default, "HEAD"))
-    except GitError:
-        return False
+    return Changes(fork, tuple(changed[path] for path in sorted(changed)), missing_base)
 
 
 def resolve_commit(directory: Path, name: str) -> str | None:
@@ -74,25 +78,42 @@ def resolve_commit(directory: Path, name: str) -> str | None:
         return None
 
 
-def _fork_point(directory: Path, base: str | None, tip: str | None) -> str | None:
-    name = base or default_branch_ref(directory)
+def _fork_point(directory: Path, base: str, tip: str | None) -> str | None:
     # CI checkouts have the base only as a remote branch.
-    target = name and (
-        resolve_commit(directory, name) or resolve_commit(directory, f"origin/{name}")
-    )
-    if base and not target:
+    target = resolve_commit(directory, base) or resolve_commit(directory, f"origin/{base}")
+    if not target:
         raise AnchorsError(f"the base {base!r} is not a branch or commit of this repository")
-    if not target or not tip:
-        return tip
-    try:
-        return git(directory, "merge-base", target, tip)
-    except GitError:
-        if base is None:
-            return tip
+    fork = tip and _merge_base(directory, target, tip)
+    if tip and not fork:
         raise AnchorsError(
             f"the base {base!r} shares no commit with this branch;"
             " in a shallow clone, run `git fetch --unshallow`"
-        ) from None
+        )
+    return fork
+
+
+def _fork_from_trunk(directory: Path, tip: str) -> tuple[str, str]:
+    """Where the branch left the trunk. Failing that its tip, and why."""
+    trunk = trunk_ref(directory)
+    fork = trunk and _merge_base(directory, trunk, tip)
+    name = branch_name(trunk or "")
+    if fork and name in USUAL_DEFAULTS:
+        return fork, ""
+    # A clone of one branch may take that branch for the default.
+    is_itself = current_branch(directory) == name or (fork == tip and not current_branch(directory))
+    if (is_itself or not fork) and is_shallow(directory):
+        return fork or tip, f"no base branch was found in this shallow clone, {_UNREAD}"
+    if fork:
+        return fork, ""
+    cause = f"{name} shares no commit with this branch" if trunk else "no base branch was found"
+    return tip, f"{cause}, {_UNREAD}"
+
+
+def _merge_base(directory: Path, target: str, tip: str) -> str | None:
+    try:
+        return git(directory, "merge-base", target, tip)
+    except GitError:
+        return None
 
 
 def _parse_listing(listing: bytes) -> Iterator[ChangedFile]:

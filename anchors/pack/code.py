@@ -85,6 +85,7 @@ class Focus:
     touched: Mapping[str, list[Touch]] = field(default_factory=dict)
     # False when the files were named by the caller and may well be unchanged.
     from_git: bool = True
+    missing_base: str = ""
 
     @property
     def paths(self) -> frozenset[str]:

@@ -10,3 +10,9 @@ from intents.model import Intent
 class Briefing:
     intents: tuple[Intent, ...] = ()
     chat_last_heard: datetime | None = None
+    # Older intents in force, past the limit of one briefing.
+    left_out: int = 0
+
+    @property
+    def left_out_notice(self) -> str:
+        return f"{self.left_out:,} older intents were not read" if self.left_out else ""

@@ -44,13 +44,15 @@ def briefing_to_json(briefing: Briefing) -> dict[str, Any]:
     return {
         "intents": [intent_to_json(intent) for intent in briefing.intents],
         "chat_last_heard": optional(datetime.isoformat, briefing.chat_last_heard),
+        "left_out": briefing.left_out,
     }
 
 
 def briefing_from_json(value: Mapping[str, Any]) -> Briefing:
     """Raises KeyError, TypeError or ValueError if it has any other shape."""
     intents = tuple(_intent(each) for each in checked(list, value["intents"]))
-    return Briefing(intents, optional(_time, value["chat_last_heard"]))
+    left_out = checked(int, value.get("left_out", 0))
+    return Briefing(intents, optional(_time, value["chat_last_heard"]), left_out)
 
 
 def _channel_to_json(channel: Channel) -> dict[str, Any]:

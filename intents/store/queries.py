@@ -20,7 +20,7 @@ from intents.store.rows import (
 from intents.store.schema import channels, health, intents
 
 # Far more than any pack has room for; the newest are kept.
-MOST_BRIEFED_PER_SOURCE = 500
+MAX_BRIEFED_PER_SOURCE = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,10 +141,11 @@ class Queries:
             (from_chat, intents.c.state != State.KEPT, *may_leave_chat),
             (~from_chat,),
         )
-        pages = [self._newest(now, MOST_BRIEFED_PER_SOURCE, *here, *kind) for kind in kinds]
+        pages = [self._newest(now, MAX_BRIEFED_PER_SOURCE, *here, *kind) for kind in kinds]
         with self._database.reading() as connection:
             last_heard = connection.scalar(select(func.max(health.c.heard_at)))
-        return Briefing(tuple(intent for page in pages for intent in page.intents), last_heard)
+        found = tuple(intent for page in pages for intent in page.intents)
+        return Briefing(found, last_heard, sum(page.total for page in pages) - len(found))
 
     def _all(self, now: datetime, *conditions: ColumnElement[bool]) -> list[Intent]:
         with self._database.reading() as connection:

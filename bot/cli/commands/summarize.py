@@ -36,6 +36,8 @@ def command(
     summary = outcome.summary
     if outcome.objection:
         click.echo(f"The model's line was not used: {outcome.objection}.", err=True)
+    for notice in outcome.notices:
+        click.echo(notice, err=True)
     if as_json:
         print_json(
             {
@@ -44,9 +46,10 @@ def command(
                 "omitted": summary.omitted,
                 "written_by": "model" if outcome.by_model else "syntax",
                 "files": [path.encode(errors="replace").decode() for path in outcome.files],
+                "notices": outcome.notices,
             }
         )
     elif outcome.files:
         click.echo(summary.markdown())
-    else:
+    elif not outcome.notices:
         click.echo("Nothing has changed. For the last commit: anchors summarize HEAD", err=True)

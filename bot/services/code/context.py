@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from anchors.pack.binding import Binding
 
 MAX_REASON_LENGTH = 200
+_DETACHED = "HEAD is detached, so a branch's own intents are missing; give `--branch`"
 _COLD = "the code index is not built yet, so relationships are missing; `anchors index` builds it"
 
 
@@ -98,11 +99,18 @@ def compress(
         if isinstance(told, str):
             fusion = structure_only(code, focus)
             reason = shortened(without_credentials(told), MAX_REASON_LENGTH)
+            reason = "; ".join(filter(None, [reason, focus.missing_base]))
             empty = Pack(anchor_version(code.index.version, ()), Mode.SAFE, branch, reason=reason)
         else:
             fusion = fuse(code, focus, told.intents, now)
             version = anchor_version(code.index.version, [b.intent for b in fusion.bindings])
-            reason = missed_intents_notice(request.config) or (_COLD if is_cold else "")
+            reasons = (
+                missed_intents_notice(request.config) or (_COLD if is_cold else ""),
+                focus.missing_base,
+                "" if branch or request.commit else _DETACHED,
+                told.left_out_notice,
+            )
+            reason = "; ".join(filter(None, reasons))
             empty = Pack(version, Mode.FULL, branch, told.chat_last_heard, reason)
         render = RENDERERS[request.format]
         pack = fit(empty, fusion.sections, budget, render)

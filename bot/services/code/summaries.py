@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from anchors.changes.comparison import ComparedFile, compare
+from anchors.changes.comparison import ComparedFile, change_to_compare, compared_files
+from anchors.changes.files import MISSING_BASE_FIX
 from anchors.changes.prompt import chat_messages, first_line, has_code, objection
 from anchors.changes.summary import Summary, summarize
 from bot.services.code.indexing import read_index_settings
@@ -18,12 +19,19 @@ class Outcome(NamedTuple):
     by_model: bool = False
     # Why the model's answer was not used.
     objection: str | None = None
+    # What was not read.
+    notices: tuple[str, ...] = ()
 
 
 def summarize_change(
     directory: Path, config: Path | None, base: str | None, commit: str | None, model: Model | None
 ) -> Outcome:
-    return summarize_files(compare(directory, base, commit, read_index_settings(config)), model)
+    change = change_to_compare(directory, base, commit)
+    files = compared_files(change, read_index_settings(config))
+    notices = [f"{change.missing_base}. {MISSING_BASE_FIX}"] if change.missing_base else []
+    if only_named := sum(file.before is None and file.after is None for file in files):
+        notices.append(f"not read, being skipped or past the limits: {only_named:,} of the files.")
+    return summarize_files(files, model)._replace(notices=tuple(notices))
 
 
 def summarize_files(files: Sequence[ComparedFile], model: Model | None) -> Outcome:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from anchors.changes.change import Change
-from anchors.changes.files import has_default_base, resolve_commit
+from anchors.changes.files import MISSING_BASE_FIX, resolve_commit
 from anchors.changes.patches import change_of_patch, is_patch
 from anchors.index.contents import language_of
 from anchors.index.listing import locate
@@ -32,6 +32,7 @@ from intents.model import Intent
 
 MAX_INPUT_BYTES = 20 * 1024 * 1024
 MAX_CODE_BYTES = 1024 * 1024
+_SEE_THEM = "`anchors intents` lists them all."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,16 +50,19 @@ def verify_and_count(request: VerifyRequest, now: datetime) -> tuple[Finding, ..
     """With the intents that a pack would carry. A store that is down fails nothing."""
     branch = request.branch or current_branch(request.directory)
     intents: Sequence[Intent] | str
+    notes: list[Finding] = []
     try:
         told = load_briefing(
             request.config, request.directory, branch, now, seconds=PATIENT_SECONDS
         )
         intents = told.intents
+        if told.left_out:
+            notes.append(Finding(NEGATIVE, Status.UNKNOWN, told.left_out_notice, _SEE_THEM))
     except SettingsError:
         raise
     except AnchorsError as error:
         intents = without_credentials(str(error))
-    findings = verify(request, intents, now, list(_blind_spots(request, branch, intents)))
+    findings = verify(request, intents, now, [*notes, *_blind_spots(request, branch, intents)])
     results = [(each.kind, each.status.value) for each in findings]
     record_verification(request.config, request.directory, results, now)
     return findings
@@ -69,12 +73,9 @@ def _blind_spots(
 ) -> Iterator[Finding]:
     """What would otherwise pass unchecked, and without a word."""
     directory = request.directory
-    if request.given is None and not (request.base or has_default_base(directory)):
-        evidence = "no base branch was found, so only uncommitted changes were checked"
-        yield Finding(EXISTENCE, Status.UNKNOWN, evidence, "Give `--base`, and fetch its history.")
     if notice := missed_intents_notice(request.config):
         yield Finding(NEGATIVE, Status.UNKNOWN, notice, "Or set ANCHORS_STORE.")
-    if isinstance(intents, str) or any(intent.branch for intent in intents):
+    if isinstance(intents, str) or (branch and any(each.branch == branch for each in intents)):
         return
     if branch is None:
         evidence = "no branch is checked out, so no branch's intents were checked"
@@ -105,6 +106,8 @@ def verify(
         change = Change.of_branch(request.directory, request.base, request.commit)
     else:
         change = change_of_patch(Snapshot.open(request.directory, request.commit), request.given)
+    if change.missing_base:
+        checks.note(Finding(EXISTENCE, Status.UNKNOWN, change.missing_base, MISSING_BASE_FIX))
     roles = load_code_settings(request.config).roles
     checks.check_change(change, read_index_settings(request.config), roles)
     for reminder in _reminders(request, known, change.origins, now):

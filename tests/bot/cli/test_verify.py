@@ -179,6 +179,7 @@ def test_what_could_not_be_checked_is_said(shop, verify):
     shop.commit("Add a", {"shop/a.py": WRONG})
     assert "`feat/sesion`" in verify("--branch", "feat/sesion", exit_code=1)[1]["evidence"]
     shop.git("branch", "-m", "main", "release-line")
+    shop.git("reflog", "expire", "--expire=all", "--all")
     assert [each["fix"] for each in verify()] == ["Give `--base`, and fetch its history."]
     shop.git("switch", "--detach")
     assert verify("--base", "release-line", exit_code=1)[1]["fix"] == "Give `--branch`."
