@@ -29,6 +29,7 @@ class Landing:
         tips: Mapping[str, Sequence[str]],
     ) -> None:
         self._reader = reader
+        self._reflog = reflog
         self._tips = [tip for each in tips.values() for tip in each]
         self._copies = Copies(reader.directory)
         # Of a commit that arrived on several branches, the first arrival counts.
@@ -51,7 +52,8 @@ class Landing:
 
     def by_name(self, name: str) -> Ending | None:
         """A merge commit, or the reflog, says that this branch was merged."""
-        return _merged_by(self._named[name]) if name in self._named else None
+        names = (name, *self._reflog.former_names(name)) if self._named else ()
+        return next((_merged_by(self._named[each]) for each in names if each in self._named), None)
 
     def by_tip(self, tip: str) -> Ending | None:
         if tip not in self._commits:

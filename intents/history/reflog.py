@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -62,13 +61,9 @@ class Reflog:
     def is_kept(self, name: str) -> bool:
         return bool(self._entries[name])
 
-    def renamed_from(self, old: str, names: Iterable[str]) -> list[str]:
-        return [
-            name
-            for name in names
-            for _, _, reason in self._entries[name]
-            if (found := _RENAME.match(reason)) and branch_name(found[1]) == old
-        ]
+    def former_names(self, name: str) -> list[str]:
+        renames = (_RENAME.match(reason) for _, _, reason in self._entries[name])
+        return [branch_name(found[1]) for found in renames if found]
 
     @cached_property
     def _of_head(self) -> list[tuple[str, str, str]]:

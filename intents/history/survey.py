@@ -69,7 +69,9 @@ class _Surveyor:
     def follow_renames(self, awaited: Collection[str]) -> None:
         new = self._present.keys() - self._known.keys()
         for old in sorted({*self._known, *awaited} - self._present.keys()):
-            for name in self._reflog.renamed_from(old, new)[:1]:
+            for name in [each for each in sorted(new) if old in self._reflog.former_names(each)][
+                :1
+            ]:
                 self._survey.renamed[old] = name
                 if old in self._known:
                     self._known[name] = self._known.pop(old)

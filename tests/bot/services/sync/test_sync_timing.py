@@ -8,7 +8,7 @@ import pytest
 from intents.model import Source, State
 from tests.bot.services.sync.team import Team
 
-SEEDS = (0, 7, 14, 20)
+SEEDS = (7, 14, 20, 43)
 STEPS = 24
 SUBJECTS = [
     *("tracing", "sentry", "kafka", "redis", "postgres", "nginx", "memcached", "grafana"),
