@@ -116,7 +116,7 @@ def read_config(path: str, content: bytes) -> ConfigFile:
     text = decode(content)
     if text is None or "\0" in text:
         return ConfigFile((), "not text")
-    return _read_text(path, text.replace("\r\n", "\n"))
+    return _read_text(path, text.replace("\r\n" if "\n" in text else "\r", "\n"))
 
 
 def read_embedded(path: str, name: str, text: str) -> tuple[Entry, ...]:

@@ -35,7 +35,12 @@ def test_a_file_reads_the_same_however_it_was_saved(sample):
     clean = read_config(sample, text.encode())
     legacy = "latin-1" if max(text) <= "\xff" else "gbk"
     for encoding in ("utf-8", "utf-8-sig", "utf-16", legacy):
-        for saved in (text, text.replace("\n", "\r\n"), text.rstrip("\n")):
+        for saved in (
+            text,
+            text.replace("\n", "\r\n"),
+            text.replace("\n", "\r"),
+            text.rstrip("\n"),
+        ):
             # A block's last line break is part of its value.
             found = read_config(sample, saved.encode(encoding))
             assert listed(found.entries)[:-1] == listed(clean.entries)[:-1], encoding
