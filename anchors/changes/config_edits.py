@@ -59,8 +59,10 @@ def _edits(file: ComparedFile, changes: Sequence[KeyChange]) -> Iterator[Edit]:
     for change in changes:
         key, path, action = change.entry.key, change.path, change.action
         is_whole = not (change.before and change.after)
-        # Elsewhere the name of an image or a chart is a value.
-        if change.entry.package and is_manifest(path) and action in _DEPENDENCY_KINDS:
+        # Outside a manifest, the name of an image or a chart is a value.
+        if key.startswith("FROM."):
+            yield Edit(Kind.UPDATE if is_whole else _KINDS.get(action, Kind.UPDATE), "FROM", path)
+        elif change.entry.package and is_manifest(path) and action in _DEPENDENCY_KINDS:
             yield Edit(_DEPENDENCY_KINDS[action], _as_written(change.entry.package, file), path)
         elif not is_whole:
             is_version = action in (Action.UPGRADE, Action.DOWNGRADE)
