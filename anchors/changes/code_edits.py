@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from anchors.changes.bodies import Body, Condition, ParsedSide
 from anchors.changes.change import FileChange
-from anchors.changes.edits import Edit, Kind
+from anchors.changes.edits import EditKind, SummaryEdit
 from anchors.languages.facts import Symbol
 from anchors.languages.registry import dialect_of
 from intents.errors import AnchorsError
@@ -28,9 +28,9 @@ class _Lone(NamedTuple):
     body: Body
 
 
-def code_edits(files: Sequence[FileChange]) -> list[Edit]:
+def code_edits(files: Sequence[FileChange]) -> list[SummaryEdit]:
     """Over all files at once, so that a move is not a removal and an addition."""
-    edits: list[Edit] = []
+    edits: list[SummaryEdit] = []
     gone: list[_Lone] = []
     came: list[_Lone] = []
     for file in files:
@@ -51,7 +51,7 @@ def code_edits(files: Sequence[FileChange]) -> list[Edit]:
             elif file.before and file.after:
                 edits += _body_edits(file.path, scope, before[scope], after[scope])
     lone = list(_lone_edits(_outermost(gone), _outermost(came)))
-    renames = {(_own(edit.other), _own(edit.name)) for edit in lone if edit.kind is Kind.RENAME}
+    renames = {(_own(edit.other), _own(edit.name)) for edit in lone if edit.kind is EditKind.RENAME}
     return lone + [edit for edit in edits if (_own(edit.name), _own(edit.other)) not in renames]
 
 
@@ -64,7 +64,7 @@ def _outermost(symbols: list[_Lone]) -> list[_Lone]:
     return [e for e in symbols if (e.path, e.symbol.name.rpartition(".")[0]) not in names]
 
 
-def _lone_edits(gone: list[_Lone], came: list[_Lone]) -> Iterator[Edit]:
+def _lone_edits(gone: list[_Lone], came: list[_Lone]) -> Iterator[SummaryEdit]:
     unmatched = {(each.path, each.symbol.name): each for each in came}
     homes = {each.symbol.name: each.path for each in came}
     # Every pair is compared, so a wholesale rewrite is told as removals and additions.
@@ -72,15 +72,17 @@ def _lone_edits(gone: list[_Lone], came: list[_Lone]) -> Iterator[Edit]:
     for old in gone:
         name, emphasis = old.symbol.name, _emphasis(old)
         if moved := unmatched.pop((homes.get(name, ""), name), None):
-            yield Edit(Kind.MOVE, name, old.path, other=moved.path, emphasis=emphasis)
+            yield SummaryEdit(EditKind.MOVE, name, old.path, other=moved.path, emphasis=emphasis)
         elif may_rename and (new := _renamed(old, unmatched.values())):
             del unmatched[new.path, new.symbol.name]
-            yield Edit(Kind.RENAME, name, new.path, other=new.symbol.name)
+            yield SummaryEdit(EditKind.RENAME, name, new.path, other=new.symbol.name)
         else:
-            yield Edit(Kind.REMOVE, _own(name), old.path, name.rpartition(".")[0], "", emphasis)
+            yield SummaryEdit(
+                EditKind.REMOVE, _own(name), old.path, name.rpartition(".")[0], "", emphasis
+            )
     for new in unmatched.values():
         owner, _, name = new.symbol.name.rpartition(".")
-        yield Edit(Kind.ADD, name, new.path, owner, emphasis=_emphasis(new))
+        yield SummaryEdit(EditKind.ADD, name, new.path, owner, emphasis=_emphasis(new))
 
 
 def _emphasis(lone: _Lone) -> float:
@@ -108,25 +110,25 @@ def _renamed(old: _Lone, candidates: Iterable[_Lone]) -> _Lone | None:
     return best if likeness(best) >= _RENAME_LIKENESS else None
 
 
-def _body_edits(path: str, scope: str, old: Body, new: Body) -> list[Edit]:
+def _body_edits(path: str, scope: str, old: Body, new: Body) -> list[SummaryEdit]:
     if old.code == new.code:
         if old.types != new.types:
-            kind = Kind.RETYPE
+            kind = EditKind.RETYPE
         elif old.imports != new.imports:
-            kind = Kind.IMPORT
+            kind = EditKind.IMPORT
         else:
-            kind = Kind.FORMAT if old.comments == new.comments else Kind.DOCUMENT
-        return [Edit(kind, scope or path, path)]
+            kind = EditKind.FORMAT if old.comments == new.comments else EditKind.DOCUMENT
+        return [SummaryEdit(kind, scope or path, path)]
     found = [*_member_changes(old, new), *_condition_changes(old, new)]
-    found += [(Kind.CATCH, name, "") for name in _only_in(new.caught, old.caught)]
+    found += [(EditKind.CATCH, name, "") for name in _only_in(new.caught, old.caught)]
     found = found or list(_name_changes(old, new))
     changed = (Counter(old.code) - Counter(new.code)) + (Counter(new.code) - Counter(old.code))
     emphasis = 1 + math.log1p(changed.total()) / 50
-    edits = [Edit(kind, name, path, scope, other, emphasis) for kind, name, other in found]
-    return edits or [Edit(Kind.UPDATE, scope or path, path, emphasis=emphasis)]
+    edits = [SummaryEdit(kind, name, path, scope, other, emphasis) for kind, name, other in found]
+    return edits or [SummaryEdit(EditKind.UPDATE, scope or path, path, emphasis=emphasis)]
 
 
-_Change = tuple[Kind, str, str]
+_Change = tuple[EditKind, str, str]
 
 
 def _only_in(these: Iterable[str] | None, those: Iterable[str] | None) -> list[str]:
@@ -136,12 +138,12 @@ def _only_in(these: Iterable[str] | None, those: Iterable[str] | None) -> list[s
 
 def _member_changes(old: Body, new: Body) -> Iterator[_Change]:
     for before, after, adding, removing in (
-        (old.parameters, new.parameters, Kind.ADD_PARAMETER, Kind.REMOVE_PARAMETER),
-        (old.fields, new.fields, Kind.ADD_FIELD, Kind.REMOVE_FIELD),
+        (old.parameters, new.parameters, EditKind.ADD_PARAMETER, EditKind.REMOVE_PARAMETER),
+        (old.fields, new.fields, EditKind.ADD_FIELD, EditKind.REMOVE_FIELD),
     ):
         added, removed = _only_in(after, before), _only_in(before, after)
         if len(added) == len(removed) == 1:
-            yield Kind.REPLACE, added[0], removed[0]
+            yield EditKind.REPLACE, added[0], removed[0]
         else:
             yield from ((adding, name, "") for name in added)
             yield from ((removing, name, "") for name in removed)
@@ -150,16 +152,16 @@ def _member_changes(old: Body, new: Body) -> Iterator[_Change]:
 def _condition_changes(old: Body, new: Body) -> Iterator[_Change]:
     added, removed = _new_conditions(new, old), _new_conditions(old, new)
     if len(added) == len(removed) == 1:
-        yield Kind.RECHECK, added[0][0], removed[0][0]
+        yield EditKind.RECHECK, added[0][0], removed[0][0]
         return
     for shown, condition in added:
         if shown == condition.shown and condition.raises:
-            yield Kind.RAISE, shown, condition.raises
+            yield EditKind.RAISE, shown, condition.raises
         else:
             is_guard = shown == condition.shown and condition.returns
-            yield Kind.RETURN if is_guard else Kind.CHECK, shown, ""
+            yield EditKind.RETURN if is_guard else EditKind.CHECK, shown, ""
     if not added:
-        yield from ((Kind.UNCHECK, shown, "") for shown, _ in removed)
+        yield from ((EditKind.UNCHECK, shown, "") for shown, _ in removed)
 
 
 def _new_conditions(body: Body, other: Body) -> list[tuple[str, Condition]]:
@@ -190,8 +192,8 @@ def _name_changes(old: Body, new: Body) -> Iterator[_Change]:
     if not added and not removed:
         added, removed = _only_in(new.names, old.names), _only_in(old.names, new.names)
     if len(added) == len(removed) == 1:
-        yield Kind.REPLACE, added[0], removed[0]
+        yield EditKind.REPLACE, added[0], removed[0]
     elif added:
-        yield from ((Kind.USE, name, "") for name in added)
+        yield from ((EditKind.USE, name, "") for name in added)
     else:
-        yield from ((Kind.DISUSE, name, "") for name in removed)
+        yield from ((EditKind.DISUSE, name, "") for name in removed)

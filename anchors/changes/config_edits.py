@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from anchors.changes.comparison import ComparedFile
-from anchors.changes.edits import Edit, Kind
+from anchors.changes.edits import EditKind, SummaryEdit
 from anchors.config.changes import key_changes
 from anchors.config.formats import format_of, is_manifest, read_config
 from anchors.languages.registry import is_code
@@ -12,24 +12,24 @@ from intents.keys import KeyChange
 from intents.model import Action
 
 _KINDS = {
-    Action.ADD: Kind.ADD_FIELD,
-    Action.REMOVE: Kind.REMOVE_FIELD,
-    Action.UPGRADE: Kind.UPGRADE,
-    Action.DOWNGRADE: Kind.DOWNGRADE,
+    Action.ADD: EditKind.ADD_FIELD,
+    Action.REMOVE: EditKind.REMOVE_FIELD,
+    Action.UPGRADE: EditKind.UPGRADE,
+    Action.DOWNGRADE: EditKind.DOWNGRADE,
 }
 _DEPENDENCY_KINDS = _KINDS | {
-    Action.ADD: Kind.ADD_DEPENDENCY,
-    Action.REMOVE: Kind.REMOVE_DEPENDENCY,
+    Action.ADD: EditKind.ADD_DEPENDENCY,
+    Action.REMOVE: EditKind.REMOVE_DEPENDENCY,
 }
 _DIRECTIONS = {
-    Action.INCREASE: Kind.INCREASE,
-    Action.DECREASE: Kind.DECREASE,
-    Action.ENABLE: Kind.ENABLE,
-    Action.DISABLE: Kind.DISABLE,
+    Action.INCREASE: EditKind.INCREASE,
+    Action.DECREASE: EditKind.DECREASE,
+    Action.ENABLE: EditKind.ENABLE,
+    Action.DISABLE: EditKind.DISABLE,
 }
 
 
-def with_config_edits(file: ComparedFile, code_edits: Sequence[Edit]) -> list[Edit]:
+def with_config_edits(file: ComparedFile, code_edits: Sequence[SummaryEdit]) -> list[SummaryEdit]:
     """In code, the update of a constant becomes an increase, a decrease or a switch."""
     changes = _changes(file)
     if is_code(file.path) and not is_manifest(file.path):
@@ -46,30 +46,34 @@ def _changes(file: ComparedFile) -> list[KeyChange]:
     return [c for c in changes if (c.before or not old.problem) and (c.after or not new.problem)]
 
 
-def _directed(edit: Edit, changes: Sequence[KeyChange]) -> Edit:
-    if edit.kind is not Kind.UPDATE:
+def _directed(edit: SummaryEdit, changes: Sequence[KeyChange]) -> SummaryEdit:
+    if edit.kind is not EditKind.UPDATE:
         return edit
     actions = {c.action for c in changes if f".{edit.name}." in f".{c.entry.key}."}
     kind = _DIRECTIONS.get(actions.pop()) if len(actions) == 1 else None
     return edit._replace(kind=kind) if kind else edit
 
 
-def _edits(file: ComparedFile, changes: Sequence[KeyChange]) -> Iterator[Edit]:
+def _edits(file: ComparedFile, changes: Sequence[KeyChange]) -> Iterator[SummaryEdit]:
     whole = {c.entry.key for c in changes if not (c.before and c.after)}
     for change in changes:
         key, path, action = change.entry.key, change.path, change.action
         is_whole = not (change.before and change.after)
         # Outside a manifest, the name of an image or a chart is a value.
         if key.startswith("FROM."):
-            yield Edit(Kind.UPDATE if is_whole else _KINDS.get(action, Kind.UPDATE), "FROM", path)
+            yield SummaryEdit(
+                EditKind.UPDATE if is_whole else _KINDS.get(action, EditKind.UPDATE), "FROM", path
+            )
         elif change.entry.package and is_manifest(path) and action in _DEPENDENCY_KINDS:
-            yield Edit(_DEPENDENCY_KINDS[action], _as_written(change.entry.package, file), path)
+            yield SummaryEdit(
+                _DEPENDENCY_KINDS[action], _as_written(change.entry.package, file), path
+            )
         elif not is_whole:
             is_version = action in (Action.UPGRADE, Action.DOWNGRADE)
-            kind = _KINDS[action] if is_version else _DIRECTIONS.get(action, Kind.UPDATE)
-            yield Edit(kind, key, path)
+            kind = _KINDS[action] if is_version else _DIRECTIONS.get(action, EditKind.UPDATE)
+            yield SummaryEdit(kind, key, path)
         elif whole.isdisjoint(key[:at] for at, letter in enumerate(key) if letter == "."):
-            yield Edit(_KINDS[action], key, path, emphasis=0.8)
+            yield SummaryEdit(_KINDS[action], key, path, emphasis=0.8)
 
 
 def _as_written(package: str, file: ComparedFile) -> str:

@@ -4,7 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 
-class Kind(Enum):
+class EditKind(Enum):
     """A sentence that opens with its verb, and how much it says about the change."""
 
     ADD = "Add {names}[ to {place}]", 6.0
@@ -48,8 +48,8 @@ class Kind(Enum):
         self.weight = weight
 
 
-class Edit(NamedTuple):
-    kind: Kind
+class SummaryEdit(NamedTuple):
+    kind: EditKind
     # An identifier, a config key, a condition or a file's name.
     name: str
     path: str

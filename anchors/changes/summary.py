@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from anchors.changes.code_edits import code_edits
 from anchors.changes.comparison import ComparedFile
 from anchors.changes.config_edits import with_config_edits
-from anchors.changes.edits import Edit, Kind
+from anchors.changes.edits import EditKind, SummaryEdit
 from anchors.changes.files import FileStatus
 from anchors.changes.grounding import DiffWords
 from anchors.languages.registry import LANGUAGES, language_for
@@ -30,8 +30,14 @@ _MAX_PLACES = 2
 _SIDE_WEIGHTS: dict[Action | None, float] = {Action.TEST: 0.15, Action.DOCS: 0.2, Action.CI: 0.5}
 _OPTIONAL = re.compile(r"\[(.*?)\]")
 _NAMELESS_FILES = frozenset({"main", "mod"}).union(*(each.folder_stems for each in LANGUAGES))
-_SYMBOL_NAMED = (Kind.UPDATE, Kind.RETYPE, Kind.DOCUMENT, Kind.FORMAT, Kind.IMPORT)
-_CONDITIONS = (Kind.RAISE, Kind.RETURN, Kind.CHECK, Kind.RECHECK, Kind.UNCHECK)
+_SYMBOL_NAMED = (
+    EditKind.UPDATE,
+    EditKind.RETYPE,
+    EditKind.DOCUMENT,
+    EditKind.FORMAT,
+    EditKind.IMPORT,
+)
+_CONDITIONS = (EditKind.RAISE, EditKind.RETURN, EditKind.CHECK, EditKind.RECHECK, EditKind.UNCHECK)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +48,7 @@ class Summary:
     # How many more sentences there were.
     omitted: int
     # The product's edits, the most telling first.
-    edits: tuple[Edit, ...]
+    edits: tuple[SummaryEdit, ...]
 
     def markdown(self) -> str:
         rest = [each for each in self.details if each[1:] not in self.headline]
@@ -53,7 +59,7 @@ class Summary:
 def summarize(files: Sequence[ComparedFile]) -> Summary:
     words = DiffWords(files)
     edits = [shown for edit in _edits(files) if (shown := _as_shown(edit, words))]
-    covered = {edit.path for edit in edits} | {e.other for e in edits if e.kind is Kind.MOVE}
+    covered = {edit.path for edit in edits} | {e.other for e in edits if e.kind is EditKind.MOVE}
     edits += [
         _file_edit(file)
         for file in files
@@ -77,7 +83,7 @@ def _side(path: str) -> Action | None:
     return Action.TEST if is_test(path) else kind_of_file(path)
 
 
-def _edits(files: Sequence[ComparedFile]) -> Iterator[Edit]:
+def _edits(files: Sequence[ComparedFile]) -> Iterator[SummaryEdit]:
     by_path = defaultdict(list)
     for edit in code_edits([file for file in files if _side(file.path) is not Action.TEST]):
         by_path[edit.path].append(edit)
@@ -88,29 +94,29 @@ def _edits(files: Sequence[ComparedFile]) -> Iterator[Edit]:
             yield from _test_edits(file)
 
 
-def _test_edits(file: ComparedFile) -> Iterator[Edit]:
+def _test_edits(file: ComparedFile) -> Iterator[SummaryEdit]:
     lines = [line for hunk in file.patch.hunks for line in hunk] if file.patch else []
     language = language_for(file.path)
     signs = [
         line[0] for line in lines if language and re.match(language.test_opening, line[1:].lstrip())
     ]
-    kind = Kind.ADD_TESTS if signs.count("+") > signs.count("-") else Kind.UPDATE_TESTS
-    yield Edit(kind, file.path, file.path)
+    kind = EditKind.ADD_TESTS if signs.count("+") > signs.count("-") else EditKind.UPDATE_TESTS
+    yield SummaryEdit(kind, file.path, file.path)
 
 
-def _file_edit(file: ComparedFile) -> Edit:
+def _file_edit(file: ComparedFile) -> SummaryEdit:
     if file.old_path:
         same_name = posixpath.basename(file.old_path) == posixpath.basename(file.path)
-        kind = Kind.MOVE if same_name else Kind.RENAME
+        kind = EditKind.MOVE if same_name else EditKind.RENAME
         other = f"{posixpath.dirname(file.path)}/" if same_name else _file_name(file.path)
-        return Edit(kind, _file_name(file.old_path), file.path, other=other, emphasis=0.7)
-    kinds = {FileStatus.ADDED: Kind.ADD_FILE, FileStatus.DELETED: Kind.REMOVE_FILE}
-    kind = kinds.get(file.status, Kind.UPDATE_FILE)
-    if kind is Kind.ADD_FILE and _side(file.path) is Action.TEST:
-        kind = Kind.ADD_TESTS
+        return SummaryEdit(kind, _file_name(file.old_path), file.path, other=other, emphasis=0.7)
+    kinds = {FileStatus.ADDED: EditKind.ADD_FILE, FileStatus.DELETED: EditKind.REMOVE_FILE}
+    kind = kinds.get(file.status, EditKind.UPDATE_FILE)
+    if kind is EditKind.ADD_FILE and _side(file.path) is Action.TEST:
+        kind = EditKind.ADD_TESTS
     # Lock files and the like follow the others.
     emphasis = 1 + math.log1p(file.patch.size) / 20 if file.patch else 0.1
-    return Edit(kind, _file_name(file.path), file.path, emphasis=emphasis)
+    return SummaryEdit(kind, _file_name(file.path), file.path, emphasis=emphasis)
 
 
 def _file_name(path: str) -> str:
@@ -118,7 +124,7 @@ def _file_name(path: str) -> str:
     return "/".join([*folders[-1:], name]) if name.partition(".")[0] in _NAMELESS_FILES else name
 
 
-def _as_shown(edit: Edit, words: DiffWords) -> Edit | None:
+def _as_shown(edit: SummaryEdit, words: DiffWords) -> SummaryEdit | None:
     """A symbol that the diff does not name gives way to its class, and that to its file."""
 
     def place_of(name: str) -> str:
@@ -136,7 +142,7 @@ def _as_shown(edit: Edit, words: DiffWords) -> Edit | None:
     return edit._replace(place=place_of(edit.place))
 
 
-def _grouped(edits: Sequence[Edit]) -> list[list[Edit]]:
+def _grouped(edits: Sequence[SummaryEdit]) -> list[list[SummaryEdit]]:
     """One edit in many places is one sentence, as are many edits of a kind in one place."""
     by_name = defaultdict(list)
     for edit in sorted(dict.fromkeys(edits), key=lambda edit: -edit.emphasis):
@@ -144,22 +150,22 @@ def _grouped(edits: Sequence[Edit]) -> list[list[Edit]]:
     groups = defaultdict(list)
     for (kind, name, other, side), same in by_name.items():
         places = tuple(sorted({edit.place for edit in same})) if "{place}" in kind.wording else ()
-        alone = name if kind in (Kind.RENAME, Kind.REPLACE, Kind.RECHECK) else ""
+        alone = name if kind in (EditKind.RENAME, EditKind.REPLACE, EditKind.RECHECK) else ""
         groups[kind, other, side, places, alone].extend(same)
     return list(groups.values())
 
 
-def _weight(group: Sequence[Edit]) -> float:
+def _weight(group: Sequence[SummaryEdit]) -> float:
     first = group[0]
     side = _SIDE_WEIGHTS.get(_side(first.path), 1.0)
     return first.kind.weight * first.emphasis * side * (1 + math.log(len(group)) / 8)
 
 
-def _sentence(group: Sequence[Edit]) -> str:
+def _sentence(group: Sequence[SummaryEdit]) -> str:
     first = group[0]
     names = list(dict.fromkeys(edit.name for edit in group))
     places = [place for place in dict.fromkeys(e.place for e in group) if place not in ("", *names)]
-    joiner = "or" if first.kind in (Kind.RAISE, Kind.RETURN) else "and"
+    joiner = "or" if first.kind in (EditKind.RAISE, EditKind.RETURN) else "and"
     return _OPTIONAL.sub(r"\1" if places else "", first.kind.wording).format(
         names=_listed(names, _MAX_NAMES, joiner),
         place=_listed(places, _MAX_PLACES, "and"),

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from anchors.languages.parse import language_of
+from anchors.config.formats import is_env_sample
 from anchors.languages.registry import BY_DIALECT, language_for
 from anchors.roles.patterns import PathPatterns
 from anchors.text import as_utf8, is_binary
@@ -97,7 +97,7 @@ def _shipped_reasons(path: str) -> list[str]:
         if name in rule.names
         or name.endswith(rule.endings)
         or not rule.folders.isdisjoint(folders)
-        or (name.startswith(rule.beginnings) and language_of(name) != "env")
+        or (name.startswith(rule.beginnings) and not is_env_sample(name))
     ]
 
 

@@ -3,24 +3,18 @@
 from typing import TYPE_CHECKING
 
 from anchors.languages.facts import FileFacts
-from anchors.languages.registry import BY_DIALECT, dialect_of
+from anchors.languages.registry import BY_DIALECT
 from anchors.text import as_utf8
 from intents.errors import AnchorsError
 
 if TYPE_CHECKING:
     from tree_sitter import Tree
 
-CODE_LANGUAGES = frozenset(BY_DIALECT)
 
-
-def language_of(path: str) -> str | None:
-    words = set(path.rpartition("/")[2].lower().split("."))
-    is_sample = "env" in words and words & {"example", "sample", "template", "dist", "defaults"}
-    return dialect_of(path) or ("env" if is_sample else None)
-
-
-def parse_tree(dialect: str, source: bytes) -> "Tree":
-    """Raises AnchorsError for source that would crash or stall the parser."""
+def parse_tree(dialect: str, content: bytes) -> "Tree":
+    """Raises AnchorsError for what is not text, or would crash or stall the parser."""
+    if (source := as_utf8(content)) is None:
+        raise AnchorsError("this source is not text in a known encoding")
     return BY_DIALECT[dialect].parse(dialect, source)
 
 

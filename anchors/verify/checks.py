@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from anchors.changes.change import Change
 from anchors.changes.files import FileStatus
+from anchors.index.contents import language_of
 from anchors.index.skips import (
     GENERATED,
     MAX_FILE_BYTES,
@@ -15,7 +16,6 @@ from anchors.index.skips import (
     PathSkips,
     content_skip,
 )
-from anchors.languages.parse import language_of
 from anchors.languages.registry import is_code
 from anchors.languages.shared.reader import Reader
 from anchors.roles.rules import RoleRules

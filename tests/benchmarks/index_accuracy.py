@@ -22,7 +22,7 @@ from anchors.graph.graph import open_graph
 from anchors.index.contents import language_of
 from anchors.index.index import open_index
 from anchors.languages.ecmascript.dialects import DIALECTS
-from anchors.languages.parse import CODE_LANGUAGES
+from anchors.languages.registry import BY_DIALECT
 
 EXAMPLES = 5
 GO_DECLARATION = re.compile(r"(?:func (?:\(\w* ?\*?(\w+)[^)]*\) )?|type |var |const )([A-Z]\w*)")
@@ -161,7 +161,7 @@ def main():
     for repository in options.repositories:
         with open_index(repository) as index:
             graph = open_graph(index)
-            skipped = sum(language_of(path) in CODE_LANGUAGES for path in index.skipped_paths)
+            skipped = sum(language_of(path) in BY_DIALECT for path in index.skipped_paths)
             print(
                 f"{repository.name}: {skipped} source files skipped; unresolved {graph.unresolved}"
             )

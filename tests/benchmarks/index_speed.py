@@ -23,7 +23,8 @@ from anchors.graph.graph import open_graph
 from anchors.graph.impact import call_chain
 from anchors.index.contents import language_of
 from anchors.index.index import open_index
-from anchors.languages.parse import CODE_LANGUAGES, parse_tree
+from anchors.languages.parse import parse_tree
+from anchors.languages.registry import BY_DIALECT
 from intents.git import git
 
 ANCHORS = Path(sys.executable).with_name("anchors")
@@ -53,7 +54,7 @@ def cost(clone, *command, stdin=""):
 
 
 def bare_parse(clone):
-    paths = [p for p in git(clone, "ls-files").splitlines() if language_of(p) in CODE_LANGUAGES]
+    paths = [p for p in git(clone, "ls-files").splitlines() if language_of(p) in BY_DIALECT]
     start = time.process_time()
     for path in paths:
         parse_tree(language_of(path), (clone / path).read_bytes())
@@ -113,7 +114,7 @@ def growth(clone, copies):
             clone, home, ignore=shutil.ignore_patterns(".git", ".aider*"), symlinks=True
         )
         for path in home.rglob("*"):
-            if (language := language_of(path.name)) in CODE_LANGUAGES and path.is_file():
+            if (language := language_of(path.name)) in BY_DIALECT and path.is_file():
                 with path.open("a") as source:
                     source.write(f"\n{'#' if language == 'python' else '//'} {copy}\n")
     git(many, "init", "-q")

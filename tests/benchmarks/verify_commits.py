@@ -20,7 +20,7 @@ from anchors.graph.graph import open_graph
 from anchors.index.contents import language_of
 from anchors.index.index import open_index
 from anchors.index.skips import IndexSettings
-from anchors.languages.parse import CODE_LANGUAGES
+from anchors.languages.registry import BY_DIALECT
 from anchors.verify.checks import Checks
 from anchors.verify.report import Status
 from intents.errors import AnchorsError
@@ -58,7 +58,7 @@ def merged_commits(clone, count):
     found = []
     for entry in log.split("\0")[1:]:
         commit, *paths = entry.split()
-        languages = [language_of(path) for path in paths if language_of(path) in CODE_LANGUAGES]
+        languages = [language_of(path) for path in paths if language_of(path) in BY_DIALECT]
         if languages:
             found.append((commit, max(languages, key=languages.count).replace("tsx", "typescript")))
     return found[:count]

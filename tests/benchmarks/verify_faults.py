@@ -11,7 +11,8 @@ from functools import cached_property, lru_cache
 
 from anchors.graph.edges import CALL, EXTENDS, IMPORT
 from anchors.index.contents import language_of
-from anchors.languages.parse import CODE_LANGUAGES, parse_tree
+from anchors.languages.parse import parse_tree
+from anchors.languages.registry import BY_DIALECT
 from anchors.roles.rules import RoleRules
 from anchors.verify.report import CONSISTENCY, EXISTENCE, NEGATIVE
 from intents.model import Action, BranchRule, Decision, chat_intent, utc_now
@@ -50,7 +51,7 @@ class Sites:
     def __init__(self, change, graph, chance):
         self.change, self.graph, self.chance = change, graph, chance
         self.changed = [path for path in change.origins if path in graph.index.files]
-        self.paths = [p for p in self.changed if language_of(p) in CODE_LANGUAGES and is_checked(p)]
+        self.paths = [p for p in self.changed if language_of(p) in BY_DIALECT and is_checked(p)]
 
     def source(self, path):
         return self.change.after.read(path)

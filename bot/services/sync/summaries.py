@@ -26,7 +26,7 @@ class PullRequestSummaries:
         """The main symbols that it adds and removes. Its summary is left in `texts`."""
         # An idle sync needs no parser.
         from anchors.changes.comparison import compare
-        from anchors.changes.edits import Kind
+        from anchors.changes.edits import EditKind
         from anchors.changes.summary import summarize
         from bot.services.code.indexing import read_index_settings
 
@@ -44,7 +44,7 @@ class PullRequestSummaries:
         if summary.headline and pull.tracked.status is Status.OPEN:
             heading = f"**What this changes, read from the diff at {head[:8]}:**"
             self.texts[pull.tracked.number] = f"{heading}\n\n{summary.markdown()}"
-        actions = {Kind.ADD: Action.ADD, Kind.REMOVE: Action.REMOVE}
+        actions = {EditKind.ADD: Action.ADD, EditKind.REMOVE: Action.REMOVE}
         lone = (edit for edit in summary.edits if edit.kind in actions)
         # "No new use of get" would be the wrong lesson from the removal of one class's `get`.
         telling = (edit for edit in lone if len(parts_of(edit.name)) > 1)

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from anchors.languages.facts import MAX_SIGNATURE_LENGTH
-from anchors.languages.parse import CODE_LANGUAGES, parse_facts
+from anchors.languages.parse import parse_facts
+from anchors.languages.registry import BY_DIALECT
 
 PYTHON = '''\
 """Keeps sessions.
@@ -250,7 +251,7 @@ def test_input_that_would_crash_or_stall_a_parser_is_refused(language, source):
 
 
 @given(
-    st.sampled_from(sorted(CODE_LANGUAGES)),
+    st.sampled_from(sorted(BY_DIALECT)),
     st.sampled_from(list(SAMPLES.values())),
     st.data(),
 )
