@@ -98,6 +98,8 @@ BROKEN = {
     "toml": ("a.toml", "a = 1\nb = hunter2\n", "syntax error at line 2"),
     "xml": ("config.xml", "<a>\n<hunter2></a>", "syntax error at line 2"),
     "nginx": ("a.conf", "a 1;\n}\n", "syntax error at line 2"),
+    "deep mappings": ("a.yaml", "".join(" " * n + "a:\n" for n in range(1200)), "nested too deep"),
+    "deep sequences": ("a.yaml", "- " * 2000 + "a", "nested too deep"),
     "deep json": ("a.json", "[" * 500, "nested too deep"),
     "deep toml": ("a.toml", "a = " + "[" * 100_000, "nested too deep"),
     "dotted toml": ("a.toml", "a." * 100_000 + "a = 1", "nested too deep"),

@@ -240,11 +240,9 @@ def test_a_syntax_error_spares_the_rest(language, source):
         ("python", "".join(" " * depth + "if x:\n" for depth in range(1200)) + " " * 1200 + "'a'"),
         ("python", "x = " + "(\n" * 100_000),
         ("python", "def f():\n  x\n" + "  # c\n" * 30_000 + "  y\n"),
-        ("yaml", "".join(" " * depth + "a:\n" for depth in range(1200))),
-        ("yaml", "- " * 2000 + "a"),
         ("typescript", "export type A = " + "B<" * 5000 + "C" + ">" * 5000),
     ],
-    ids=["indents", "brackets", "comments", "mappings", "sequences", "generics"],
+    ids=["indents", "brackets", "comments", "generics"],
 )
 def test_input_that_would_crash_or_stall_a_parser_is_refused(language, source):
     assert parse_facts(language, source.encode()).has_syntax_errors
