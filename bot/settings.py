@@ -123,6 +123,7 @@ class Settings(BaseSettings):
     share_private: ChannelNames = ()
     maintainers: Names = ()
     links: bool = True
+    amounts: bool = False
     retention_days: float = Field(default=7, ge=0, le=30)
     terms: dict[str, Names] = {}
     rules: tuple[RuleSettings, ...] = ()

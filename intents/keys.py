@@ -1,7 +1,9 @@
 """A repository's settings as the intent layer sees them. `anchors.config` reads them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from intents.model import Action
 
@@ -50,9 +52,34 @@ class KeyChange:
     action: Action
     before: Entry | None
     after: Entry | None
+    # Where `before` was, if that is known to differ. A key that only moved is a refactoring.
+    old_path: str = ""
 
     @property
     def entry(self) -> Entry:
         entry = self.after or self.before
         assert entry is not None
         return entry
+
+
+# Both sides of the change that renames a file.
+WHOLE_FILE = Entry("", 1, ValueKind.SECTION)
+
+
+class PathChange(NamedTuple):
+    # None for a new file, and for a deleted one.
+    old_path: str | None
+    new_path: str | None
+
+    @property
+    def path(self) -> str:
+        return self.new_path or self.old_path or ""
+
+
+class Diff(NamedTuple):
+    """What a commit or a pull request does, as far as a parser can tell."""
+
+    files: Sequence[PathChange] = ()
+    settings: Sequence[KeyChange] = ()
+    # The main symbols that it adds and removes.
+    symbols: Sequence[tuple[Action, str]] = ()

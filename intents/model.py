@@ -135,6 +135,15 @@ class Decision:
         return words_of(self.subjects + self.leaves)
 
     @property
+    def limit(self) -> tuple[str, str] | None:
+        """The amount's bound and value, if it has one. A version must stay `below` its ceiling."""
+        if self.amount is None or self.amount.value is None:
+            return None
+        is_version = (self.forbids or self.action) in (Action.UPGRADE, Action.DOWNGRADE)
+        is_below = is_version and self.amount.bound is Bound.CEILING
+        return "below" if is_below else self.amount.bound, self.amount.value
+
+    @property
     def tag(self) -> str:
         parts = [self.action, self.forbids, *self._objects(), self.environment]
         return "-".join(part for part in parts if part)
@@ -226,6 +235,17 @@ class Intent:
     def is_unsure(self) -> bool:
         """Whether its keys are only candidates."""
         return len(self.decision.keys) > 1 and not any(effect.keys for effect in self.effects)
+
+    @property
+    def has_landed(self) -> bool:
+        """It is on a long-lived branch, or what recorded it is, so it concerns every branch."""
+        return self.state is State.RECORDED and self.expires_at is not None
+
+    @property
+    def sure_branch(self) -> str | None:
+        """None too for a branch that was only guessed from recent activity."""
+        is_guess = self.branch_rule is BranchRule.ACTIVITY and not self.confirmed
+        return None if is_guess else self.branch
 
     @property
     def is_held_back(self) -> bool:

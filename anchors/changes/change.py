@@ -22,6 +22,12 @@ class FileChange(ChangedFile):
     def origin(self) -> str:
         return self.old_path or self.path
 
+    @property
+    def is_read(self) -> bool:
+        """Whether each side that exists is here."""
+        has_before = self.before is not None or self.status is FileStatus.ADDED
+        return has_before and (self.after is not None or self.status is FileStatus.DELETED)
+
     @cached_property
     def old_text(self) -> str:
         return text_of(self.before).replace("\r\n", "\n")

@@ -21,6 +21,9 @@ _GENERATED_HEADER = re.compile(
     re.MULTILINE,
 )
 _MINIFIED_LINE_BYTES = 2000
+_OWN_FILES = re.compile(
+    r"(?:^|/)(?:anchors\.toml|\.mcp\.json|\.(?:claude|codex|cursor)/.*|\.github/hooks/.*)$"
+)
 _ATTRIBUTES = {
     spelling.format(f"linguist-{reason}"): (reason, is_set)
     for reason in (VENDORED, GENERATED)
@@ -42,6 +45,11 @@ class _Rule(NamedTuple):
     names: frozenset[str]
     endings: tuple[str, ...]
     beginnings: tuple[str, ...]
+
+
+def is_own_file(path: str) -> bool:
+    """Our settings and the agents' hooks, which no team decides about in chat."""
+    return _OWN_FILES.search(path) is not None
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from anchors import weights
 from anchors.index.rows import words_of
+from anchors.index.skips import is_own_file
 from anchors.languages.facts import FileFacts
 from anchors.languages.registry import is_code
 from anchors.pack.code import Code, Focus
@@ -14,7 +15,7 @@ from anchors.pack.shards import SETTINGS_FOLDERS
 from anchors.roles.rules import is_test
 from intents.match.subject import Subject
 from intents.match.words import singular_words
-from intents.model import Intent
+from intents.model import Action, Intent
 from intents.vocabulary.vocabulary import Vocabulary
 
 # Of each kind, so that a client's many users cannot crowd out its configuration.
@@ -23,6 +24,7 @@ MAX_NAMES_IN_A_FILE = 4
 MAX_CANDIDATES = 60
 # A file that matches far worse than the best of its kind only shares a word with the decision.
 _WEAKEST_SHARE = 0.5
+_ADJUSTING = (Action.INCREASE, Action.DECREASE, Action.ENABLE, Action.DISABLE, Action.UPDATE)
 
 
 class Place(NamedTuple):
@@ -39,6 +41,8 @@ class Binding:
     intent: Intent
     # Best first.
     places: tuple[Place, ...]
+    # How many of them, from the first, are the keys that the intent was bound to.
+    key_count: int = 0
 
     @property
     def files(self) -> list[str]:
@@ -58,6 +62,7 @@ class Binder:
         self._vocabulary = vocabulary
         self._changed = focus.paths
         self._seeds = focus.seeds
+        self._renamed = {file.old_path: file.path for file in focus.changed if file.old_path}
         self._words = cache(self._read_words)
         self._can_be_bound = cache(self._is_bindable)
         self._mentions: dict[str, frozenset[str]] = {}
@@ -67,20 +72,44 @@ class Binder:
 
         An intent that came with files, from a commit or a review, is searched for in those.
         """
+        if keys := self._keys(intent):
+            return Binding(
+                intent, tuple(dict.fromkeys([*keys, *self._code_about(intent, within)])), len(keys)
+            )
         own_files = [path for path in intent.files if path in self._code.index.paths]
         if intent.files:
             own_files = [path for path in own_files if within is None or path in within]
             within = frozenset(own_files)
-        groups = filter(None, (intent.decision.subjects, intent.decision.leaves))
-        subjects = [Subject(terms, self._vocabulary) for terms in groups]
-        places = [place for subject in subjects for place in self._places(subject, within)]
+        places = self._places_about(intent, within)
         if not places:
             own_files.sort(key=lambda path: (path not in self._changed, is_test(path)))
             places = [Place(path) for path in own_files[:MAX_FILES_OF_A_KIND]]
         return Binding(intent, tuple(dict.fromkeys(places)))
 
-    def _places(self, subject: Subject, within: Collection[str] | None) -> Iterator[Place]:
-        matches = [self._match(subject, path) for path in self._candidates(subject, within)]
+    def _keys(self, intent: Intent) -> list[Place]:
+        """The keys that it was bound to, where this branch has them."""
+        places = (Place(self._renamed.get(key.path, key.path), key.name) for key in intent.keys)
+        return [place for place in places if place.path in self._code.index.paths]
+
+    def _code_about(self, intent: Intent, within: Collection[str] | None) -> list[Place]:
+        """What probably reads the key. A commit has changed all that it is about."""
+        places = [] if intent.files else self._places_about(intent, within)
+        return [place for place in places if is_code(place.path)]
+
+    def _places_about(self, intent: Intent, within: Collection[str] | None) -> list[Place]:
+        decision = intent.decision
+        # A setting is one key, which has every word of it. A product has many.
+        is_setting = (decision.forbids or decision.action) in _ADJUSTING and not intent.files
+        groups = filter(None, (decision.subjects, decision.leaves))
+        subjects = (Subject(terms, self._vocabulary) for terms in groups)
+        return [place for each in subjects for place in self._places(each, within, is_setting)]
+
+    def _places(
+        self, subject: Subject, within: Collection[str] | None, is_setting: bool
+    ) -> Iterator[Place]:
+        matches = [
+            self._match(subject, path, is_setting) for path in self._candidates(subject, within)
+        ]
         ranked = sorted(filter(None, matches), key=lambda match: (-match.score, match.path))
         kept = []
         for is_config in (False, True):
@@ -131,9 +160,9 @@ class Binder:
         return path.lower() + words_of(self._code.index.facts(path))
 
     def _is_bindable(self, path: str) -> bool:
-        return not path.endswith("anchors.toml") and not self._code.is_bystander(path)
+        return not is_own_file(path) and not self._code.is_bystander(path)
 
-    def _match(self, subject: Subject, path: str) -> _Match | None:
+    def _match(self, subject: Subject, path: str, is_setting: bool) -> _Match | None:
         facts = self._code.index.facts(path)
         in_path = subject.found_in(path)
         in_imports = subject.imported_by(self._code.packages(path))
@@ -141,6 +170,10 @@ class Binder:
         names = [key.name for key in facts.config_keys] or [s.name for s in facts.definitions]
         hits = {name: found for name in names if (found := subject.found_in(name))}
         fitting = [name for name in hits if subject.is_met_by(hits[name] | context)]
+        if is_setting and not is_code(path):
+            fitting = [name for name in fitting if hits[name] | context >= set(subject.terms)]
+            if not fitting:
+                return None
         if not fitting and not subject.is_met_by(context):
             return None
         exported = {symbol.name for symbol in facts.symbols}

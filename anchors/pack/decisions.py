@@ -15,6 +15,7 @@ UNCONFIRMED = "unconfirmed report"
 MAX_LIKE_TAGS = 5
 MAX_PLACES_SHOWN = 4
 
+_BOUNDS = {"target": "to", "floor": "at least", "ceiling": "at most", "below": "below"}
 _STATES_FIRST = (State.KEPT, State.PENDING, State.RECORDED)
 _SOURCES_FIRST = (Source.CHAT, Source.REVIEW, Source.PULL_REQUEST, Source.COMMIT)
 
@@ -70,12 +71,24 @@ def _belongs(binding: "Binding", group: Sequence["Binding"]) -> bool:
     ours, theirs = binding.intent, group[0].intent
     return (
         len(group) <= MAX_LIKE_TAGS
+        and not (_decided_keys(binding) or _decided_keys(group[0]))
         and (ours.source, status_of(ours)) == (theirs.source, status_of(theirs))
         and (
             ours.decision.action is theirs.decision.action
             or not ours.decision.words.isdisjoint(theirs.decision.words)
         )
     )
+
+
+def _decided_keys(binding: "Binding") -> tuple[str, ...]:
+    """They are half of what such a decision says, so it is never shown without them."""
+    count = binding.key_count if binding.intent.source is Source.CHAT else 0
+    return tuple(map(str, binding.places[:count]))
+
+
+def amount_of(intent: Intent) -> str:
+    limit = intent.decision.limit
+    return f"{_BOUNDS[limit[0]]} {limit[1]}" if limit else ""
 
 
 def _merged(group: Sequence["Binding"]) -> IntentAnchor:
@@ -88,6 +101,9 @@ def _merged(group: Sequence["Binding"]) -> IntentAnchor:
         status_of(first),
         expires_at=min(ends, default=None),
         like=tuple(intent.tag for intent in rest),
+        binds=_decided_keys(group[0]),
+        candidates=group[0].key_count * first.is_unsure,
+        amount=amount_of(first),
     )
 
 

@@ -17,7 +17,7 @@ from anchors.pack.relationships import Relationships, usual_companions
 from anchors.pack.structure import Structure
 from anchors.pack.tagging import Tags
 from anchors.roles.cards import role_card
-from intents.model import Intent, State
+from intents.model import Intent, Source, State
 
 if TYPE_CHECKING:
     from anchors.pack.binding import Binding
@@ -37,7 +37,7 @@ class Fusion:
 
 def anchor_version(index_version: str, intents: Sequence[Intent]) -> str:
     """`CODE.INTENTS`: each half changes when what it stands for does."""
-    lines = sorted({f"{intent.tag} {intent.state} {intent.expires_at}" for intent in intents})
+    lines = sorted({f"{i.tag} {i.state} {i.expires_at} {[*map(str, i.keys)]}" for i in intents})
     return f"{index_version}.{hashlib.sha256(' '.join(lines).encode()).hexdigest()[:6]}"
 
 
@@ -70,25 +70,39 @@ def fuse(code: Code, focus: Focus, briefed: Sequence[Intent], now: datetime) -> 
 def _bind(
     code: Code, focus: Focus, relevance: Mapping[str, float], intents: Sequence[Intent]
 ) -> tuple[list["Binding"], int]:
-    """The intents that apply, each tag once, and the number past the limit."""
+    """The intents, the most relevant first, and the number past the limit."""
     # The lexicon is slow to load, and many packs have no intent.
     from anchors.pack.binding import Binder
     from intents.vocabulary.vocabulary import Vocabulary
 
     binder = Binder(code, Vocabulary.load(code.terms), focus)
     own_files = _own_files(code, focus, list(relevance)[:MAX_RELATED_FILES])
-    applying: dict[str, Intent] = {}
-    for intent in by_importance(intents):
-        if intent.tag not in applying and (
-            intent.branch or intent.standing or binder.bind(intent, own_files).places
-        ):
-            applying[intent.tag] = intent
-    bindings = [binder.bind(intent) for intent in list(applying.values())[:MAX_INTENTS]]
+    applying = _distinct(by_importance(intents))
+    bindings = [binder.bind(intent) for intent in applying[:MAX_INTENTS]]
+
+    def is_far(binding: "Binding") -> bool:
+        is_given = binding.intent.branch or binding.intent.standing
+        return not is_given and all(path not in own_files for path in binding.files)
+
+    bindings.sort(key=lambda binding: (binding.intent.source is not Source.CHAT, is_far(binding)))
     return bindings, len(applying) - len(bindings)
 
 
+def _distinct(intents: Sequence[Intent]) -> list[Intent]:
+    """Each tag once, but for chat decisions about different keys."""
+    keys_by_tag: dict[str, set[object]] = {}
+    found = []
+    for intent in intents:
+        keys = intent.keys[:1] if intent.source is Source.CHAT else ()
+        seen = keys_by_tag.setdefault(intent.tag, set())
+        if not seen or (keys and keys not in seen):
+            found.append(intent)
+        seen.add(keys)
+    return found
+
+
 def _own_files(code: Code, focus: Focus, related: Sequence[str]) -> Collection[str]:
-    """The files that make an intent of no branch this pack's business.
+    """The files that bring an intent of no branch to the front.
 
     Being related is not enough: in a small repository every file is.
     """

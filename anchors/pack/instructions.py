@@ -47,7 +47,13 @@ _UNDOINGS = {
 
 def what_is_ruled_out(decision: Decision) -> str | None:
     undoing, terms = _UNDOINGS.get(decision.action), decision.subjects
-    if decision.forbids:
+    if decision.action is Action.KEEP and decision.keys:
+        undoing = "no change to"
+    elif decision.forbids and decision.amount:
+        limit = decision.amount.value or f"its {decision.amount.bound}"
+        reaching = "to" if decision.forbids is Action.UPGRADE else "past"
+        return f"no {decision.forbids} of {' '.join(terms)} {reaching} {limit}"
+    elif decision.forbids:
         undoing, terms = f"no change to {decision.forbids}", decision.leaves or terms
     elif decision.leaves:
         undoing, terms = _UNDOINGS[Action.REMOVE], decision.leaves

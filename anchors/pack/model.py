@@ -52,6 +52,10 @@ class IntentAnchor:
     # Tags merged into this one.
     like: tuple[str, ...] = ()
     binds: tuple[str, ...] = ()
+    # How many of the first `binds` are candidates for one key; 0 when it is sure, or has none.
+    candidates: int = 0
+    # As in "to 50" or "below 2".
+    amount: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,9 @@ def pack_json(pack: Pack) -> dict[str, object]:
                 source=intent.source,
                 channel=intent.channel,
                 expires_at=moment(intent.expires_at),
+                amount=intent.amount,
                 binds=intent.binds,
+                candidate_keys=intent.candidates,
             )
             for intent in pack.intent_anchors
         ],
@@ -115,7 +117,9 @@ def intent_line(intent: IntentAnchor) -> str:
     source = intent.source.replace("_", " ")
     return (
         f"- {_codes([intent.tag, *intent.like])}: {intent.status} from {source}{channel}{expiry}"
-        + _codes(intent.binds, "; concerns ")
+        + f"; {intent.amount}" * bool(intent.amount)
+        + _codes(intent.binds[: intent.candidates], "; unsure which key of ")
+        + _codes(intent.binds[intent.candidates :], "; concerns ")
     )
 
 

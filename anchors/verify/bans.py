@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from anchors.languages.registry import without_ending
 from anchors.verify.dependencies import normalised
+from anchors.verify.wording import described, why_unconfirmed
 from intents.match.words import singular_words
-from intents.model import Action, BranchRule, Intent, State
+from intents.model import Action, Intent, Source, State
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -16,7 +17,6 @@ _FILLERS = frozenset(
     {"dependency", "dependencies", "dep", "deps", "package", "library", "lib", "module", "import"}
     | {"usage", "use", "call", "client", "sdk", "support", "integration", "function", "helper"}
 )
-_NAMED_IN_CHAT = (BranchRule.NAMED, BranchRule.MOVED)
 _ADOPTING = (Action.ADD, Action.ENABLE, Action.MIGRATE, Action.REPLACE, Action.KEEP)
 _ORDINARY = (Kind.TECHNICAL, Kind.GENERAL, Kind.QUANTITY, Kind.ENVIRONMENT)
 
@@ -30,6 +30,8 @@ class Ban:
     words: frozenset[str]
     # Words that narrow it: `cache` in "drop the Redis cache".
     narrowed_to: frozenset[str]
+    # A later decision that brings it back, but that nobody has confirmed.
+    overruled_by: Intent | None = None
 
     def covers_package(self, module: str) -> bool:
         name = normalised(module).removeprefix("node:").removeprefix("@types/")
@@ -43,8 +45,10 @@ class Ban:
     def doubt(self, surroundings: str) -> str:
         """Why a use, in a place described by these words, may not break the intent."""
         intent = self.intent
-        if intent.state is State.PENDING and intent.branch_rule not in _NAMED_IN_CHAT:
-            return "nobody named this branch in chat"
+        if unconfirmed := why_unconfirmed(intent):
+            return unconfirmed
+        if self.overruled_by:
+            return f"{described(self.overruled_by)} asks for it"
         if intent.decision.environment:
             return f"the decision is only about {intent.decision.environment}"
         if not self.narrowed_to <= set(singular_words(surroundings)):
@@ -58,6 +62,8 @@ def bans_of(intents: Sequence[Intent], vocabulary: Vocabulary) -> Iterator[Ban]:
             term
             for other in intents
             if other.decision.action in _ADOPTING
+            # A branch cannot lift a decision from chat by going against it.
+            and (other.source is Source.CHAT or intent.source is not Source.CHAT)
             and (
                 other is intent
                 or (other.decided_at > intent.decided_at and other.state is not State.PENDING)
@@ -67,11 +73,22 @@ def bans_of(intents: Sequence[Intent], vocabulary: Vocabulary) -> Iterator[Ban]:
         terms = [term for term in ruled_out(intent) if term not in adopted]
         telling = [term for term in terms if term not in _FILLERS]
         if telling:
-            yield _ban(intent, telling, vocabulary)
+            later = (
+                other
+                for other in intents
+                if other.source is Source.CHAT
+                and other.decided_at > intent.decided_at
+                and other.decision.action in _ADOPTING
+                and not set(telling).isdisjoint(other.decision.subjects)
+            )
+            yield replace(_ban(intent, telling, vocabulary), overruled_by=next(later, None))
 
 
 def ruled_out(intent: Intent) -> tuple[str, ...]:
     decision = intent.decision
+    # What leaves a list, or gives way to another value, is no package.
+    if decision.keys and intent.source is Source.CHAT and not decision.leaves:
+        return ()
     if decision.forbids:
         adopts = decision.forbids in (Action.ADD, Action.MIGRATE, Action.REPLACE)
         # "Don't replace Redis" names what stays, unless it also says with what.

@@ -29,6 +29,7 @@ from anchors.verify.problems import Problem, Tally, find_problems
 from anchors.verify.project import Project
 from anchors.verify.reach import changed_names
 from anchors.verify.report import CONSISTENCY, EXISTENCE, NEGATIVE, Finding, Status
+from anchors.verify.settings import SettingChecks
 from intents.model import Intent
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -49,6 +50,7 @@ class Checks:
     def __init__(self, intents: Sequence[Intent], vocabulary: Vocabulary | None = None) -> None:
         banning = any(map(ruled_out, intents))
         self._bans = list(bans_of(intents, vocabulary or Vocabulary.load())) if banning else []
+        self._settings = SettingChecks(intents, lambda: vocabulary or Vocabulary.load())
         self._removed: set[str] = set()
         self._tally = Tally()
         self._found: list[Finding] = []
@@ -77,11 +79,16 @@ class Checks:
         checked = [edit for edit in edits.values() if is_checked(edit.path)]
         for edit in checked:
             self.check_edit(edit, before, names)
+        self._found += self._settings.check_change(change, edits.values(), skips)
         self._found += runtime_findings(change.after, checked)
         for path in filter(is_checked, filter(is_code, change.unshown)):
             evidence = "the patch calls this code binary, so it was not checked"
             self.note(Finding(EXISTENCE, Status.UNKNOWN, evidence, "Check the branch.", path, 1))
         self._check_users(before, after, names, lambda p: p not in change.origins, is_checked)
+
+    def check_pieces(self, edits: Iterable[Edit]) -> None:
+        """The settings in loose pieces of files."""
+        self._found += self._settings.check_pieces(edits)
 
     def check_edit(
         self,
@@ -179,7 +186,7 @@ class Checks:
             f"project names found: {self._tally.names}; files of code read: {self._files}",
         )
         yield CONSISTENCY, f"calls that fit their signatures: {self._tally.calls}"
-        yield NEGATIVE, f"intents that rule something out: {len(self._bans)}"
+        yield NEGATIVE, f"intents that rule something out: {len(self._bans) + self._settings.count}"
 
     def _judge(
         self,

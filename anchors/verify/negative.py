@@ -13,7 +13,8 @@ from anchors.verify.bans import Ban, last_name
 from anchors.verify.dependencies import MANIFEST, dependencies_of, normalised
 from anchors.verify.edit import Edit
 from anchors.verify.report import NEGATIVE, Finding, Status
-from intents.model import Action, Intent, Source, State
+from anchors.verify.wording import described, how_to_drop
+from intents.model import Action, Intent, Source
 
 
 class _Use(NamedTuple):
@@ -68,18 +69,6 @@ def _was_a_tidy_up(intent: Intent, edit: Edit, before: Project, use: _Use) -> bo
     after, word = edit.new.project, last_name(use.package)
     keeping = set(after.files.with_word(word)).intersection(before.files.with_word(word))
     return any(map(is_code, keeping - {edit.path, *intent.files}))
-
-
-def described(intent: Intent) -> str:
-    origin = "a standing rule" if intent.standing else f"from a {intent.source.replace('_', ' ')}"
-    if intent.source is Source.CHAT and not intent.standing:
-        origin = "reported in chat" if intent.state is State.PENDING else "decided in chat"
-    return f"`{intent.tag}` ({origin})"
-
-
-def how_to_drop(intent: Intent) -> str:
-    is_droppable = intent.source is Source.CHAT
-    return f" If the decision does not hold, `/anchors drop {intent.id or 'ID'}`." * is_droppable
 
 
 def _fix(intent: Intent, use: _Use) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from anchors.pack.binding import Binding
-from anchors.verify.negative import described, how_to_drop
 from anchors.verify.report import REMINDER, Finding, Status
+from anchors.verify.wording import described, how_to_drop
 from intents.model import Action, Intent, State
 
 _SHOWN_PLACES = 3

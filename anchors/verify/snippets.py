@@ -66,6 +66,7 @@ def check_snippets(checks: Checks, project: Project, snippets: Sequence[Snippet]
         project = Project(project.files.with_files(new_files), project.definers)
     edits = [_edit(project, snippet, snippet.place in existing) for snippet in snippets]
     defined = [_defined(edit.new) if len(edits) > 1 else set() for edit in edits]
+    checks.check_pieces(edits)
     for edit in edits:
         others = [pair for pair in zip(edits, defined, strict=True) if pair[0] is not edit]
         checks.check_edit(edit, project, is_excused=partial(_is_provided, edit, others))

@@ -21,7 +21,11 @@ channel_option = click.option(
 
 
 def correct(
-    change: Callable[["Corrector"], "Reply"], *, channel: str | None = None, user: str = ""
+    change: Callable[["Corrector"], "Reply"],
+    *,
+    channel: str | None = None,
+    user: str = "",
+    binds: bool = False,
 ) -> None:
     from bot.services.chat.caller import operator
     from bot.services.chat.catalog import Catalog
@@ -31,7 +35,7 @@ def correct(
 
     with Workspace(config_path()) as workspace:
         workspace.require_repositories()
-        catalog = Catalog(workspace)
+        catalog = Catalog(workspace, binds=binds)
         catalog.refresh()
         where = _find_channel(workspace.store, channel) if channel else None
         reply = change(Corrector(workspace, catalog, operator(where, user)))

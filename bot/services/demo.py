@@ -1,6 +1,7 @@
-"""The product's story on a scratch repository, through the real pipeline and a wound clock."""
+"""The product's story on a scratch repository, through the real pipeline."""
 
 import os
+import re
 import tempfile
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -14,6 +15,7 @@ from bot.services.chat.catalog import Catalog
 from bot.services.chat.events import Message
 from bot.services.chat.status import status_report
 from bot.services.code.context import PackRequest, compress
+from bot.services.code.verification import VerifyRequest, verify
 from bot.services.digest.destinations import audiences
 from bot.services.digest.gathering import digest_report, gather
 from bot.services.reports.report import plain_text
@@ -23,7 +25,7 @@ from bot.settings import RepositorySettings, Settings
 from intents.git import git_bytes
 from intents.model import CHAT_LIFETIME, Pointer, utc_now
 
-BRANCH = "feat/session"
+BRANCH, LATER_BRANCH = "feat/session", "chore/tidy"
 
 # The user's own git settings may sign commits or run hooks.
 _PLAIN_GIT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
@@ -44,47 +46,95 @@ class _Clock:
         return self.now
 
 
+class _Repository:
+    def __init__(self, root: Path, clock: _Clock) -> None:
+        self.root, self.clock = root, clock
+        root.mkdir()
+        self.git("init", "--initial-branch=main")
+
+    def git(self, *arguments: str) -> None:
+        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), self.clock().isoformat())
+        git_bytes(self.root, *_IDENTITY, *arguments, environment=_PLAIN_GIT | dates)
+
+    def commit(self, subject: str, files: Mapping[str, str]) -> None:
+        for name, content in files.items():
+            (self.root / name).parent.mkdir(exist_ok=True)
+            (self.root / name).write_text(content, encoding="utf-8")
+        self.git("add", "--all")
+        self.git("commit", "--message", subject)
+
+    def with_pool(self, size: int) -> dict[str, str]:
+        config = (self.root / "config.yaml").read_text(encoding="utf-8")
+        return {"config.yaml": re.sub(r"pool_size: \d+", f"pool_size: {size}", config)}
+
+
 def tell_story() -> Iterator[Scene]:
     story = tomllib.loads(Path(__file__).with_name("demo_story.toml").read_text(encoding="utf-8"))
     with tempfile.TemporaryDirectory(prefix="anchors-demo-") as scratch:
-        root = Path(scratch).resolve() / "shop"
-        _make_repository(root, story["main"], story["branch"])
-        yield Scene(
-            f"A branch, {BRANCH}, reworks the session store",
-            f"It changes {', '.join(story['branch'])}, and nothing about Redis.",
-        )
-        clock = _Clock(utc_now())
+        clock = _Clock(utc_now() - timedelta(days=10))
+        repository = _Repository(Path(scratch).resolve() / "shop", clock)
+        repository.commit("Initial commit", story["main"])
+        clock.now += timedelta(days=10)
         # Constructed, not loaded, so that no variable can point the demo at a real store.
-        settings = Settings.model_construct(repositories=(RepositorySettings(path=root),))
-        with Workspace(None, root, settings=settings, clock=clock) as workspace:
-            yield from _scenes(workspace, clock, story["chat"])
-            yield _search_for_text(root, story["chat"])
+        entry = RepositorySettings(path=repository.root)
+        settings = Settings.model_construct(repositories=(entry,))
+        with Workspace(None, repository.root, settings=settings, clock=clock) as workspace:
+            sync_all(workspace)
+            catalog = Catalog(workspace)
+            catalog.refresh()
+            yield _conversation(workspace, catalog, story["chat"])
+            yield _search_for_text(repository.root, story["chat"])
+            yield from _first_day(workspace, catalog, repository, story["branch"])
+            yield from _next_day(workspace, catalog, repository)
 
 
-def _scenes(workspace: Workspace, clock: _Clock, chat: list[str]) -> Iterator[Scene]:
-    sync_all(workspace)
-    catalog = Catalog(workspace)
-    catalog.refresh()
-    capture = Capture(workspace, catalog)
-    heard = []
+def _conversation(workspace: Workspace, catalog: Catalog, chat: list[str]) -> Scene:
+    capture, heard = Capture(workspace, catalog), []
     for number, text in enumerate(chat):
         pointer = Pointer(channel=local_channel("infra"), message=str(number))
-        change = capture.handle(Message(pointer=pointer, text=text, sent_at=clock.now))
-        found = ", ".join(f"{intent.tag} on {intent.branch}" for intent in change.added)
+        change = capture.handle(Message(pointer=pointer, text=text, sent_at=workspace.clock()))
+        found = ", ".join(f"{intent.tag}, bound to {intent.keys[0]}" for intent in change.added)
         heard.append(f"> {text}\n    {found or 'no decision'}")
-    yield Scene("The team talks in #infra", "\n".join(heard))
+    return Scene("The team talks in #infra", "\n".join(heard))
 
+
+def _first_day(
+    workspace: Workspace, catalog: Catalog, repository: _Repository, work: Mapping[str, str]
+) -> Iterator[Scene]:
+    clock = repository.clock
     clock.now += timedelta(minutes=20)
     yield Scene("/anchors status, 20 minutes later", _status(workspace, catalog))
-    yield Scene("anchors compress: what the agent is given", _pack(workspace))
+
+    repository.git("switch", "--create", BRANCH)
+    repository.commit("Refactor the session store", work)
+    yield Scene(f"anchors compress: an agent on a new branch, {BRANCH}, is told", _pack(workspace))
     digest = gather(workspace, catalog, audiences(workspace)[0], clock.now)
     report = digest_report(digest, catalog, "en", clock.now)
     yield Scene("That night's digest: no commit has recorded it", plain_text(report))
 
-    clock.now += CHAT_LIFETIME
-    yield Scene("/anchors status, a day later", _status(workspace, catalog))
-    still_there = [intent.tag for intent in digest.silent if intent.tag in _pack(workspace)]
-    yield Scene("anchors compress, a day later", f"Chat decisions in the pack: {len(still_there)}")
+
+def _next_day(workspace: Workspace, catalog: Catalog, repository: _Repository) -> Iterator[Scene]:
+    repository.clock.now += timedelta(hours=12)
+    repository.commit("update config", repository.with_pool(50))
+    repository.git("switch", "main")
+    repository.git("merge", "--no-ff", "--no-edit", BRANCH)
+    sync_all(workspace)
+    heading = 'A commit that says only "update config" raises the pool, and is merged'
+    yield Scene(heading, _status(workspace, catalog))
+
+    repository.clock.now += CHAT_LIFETIME
+    repository.git("switch", "--create", LATER_BRANCH)
+    repository.commit("Tidy up", repository.with_pool(10))
+    now = workspace.clock()
+    briefing = workspace.store.queries.briefing(workspace.repositories[0].name, LATER_BRANCH, now)
+    findings = verify(VerifyRequest(repository.root), briefing.intents, now)
+    lines = (
+        f"{each.status} {each.file}:{each.line}: {each.evidence}\n    {each.fix}"
+        for each in findings
+        if each.file
+    )
+    heading = f"anchors verify: a day later, an agent on {LATER_BRANCH} lowers it again"
+    yield Scene(heading, "\n".join(lines))
 
 
 def _status(workspace: Workspace, catalog: Catalog) -> str:
@@ -107,21 +157,3 @@ def _search_for_text(root: Path, chat: list[str]) -> Scene:
         f"Files searched, the store and its log among them: {len(contents)}. "
         f"Files that hold a message: {holding}.",
     )
-
-
-def _make_repository(root: Path, main: Mapping[str, str], branch: Mapping[str, str]) -> None:
-    def git(*arguments: str) -> None:
-        git_bytes(root, *_IDENTITY, *arguments, environment=_PLAIN_GIT)
-
-    def commit(subject: str, files: Mapping[str, str]) -> None:
-        for name, content in files.items():
-            (root / name).parent.mkdir(exist_ok=True)
-            (root / name).write_text(content, encoding="utf-8")
-        git("add", "--all")
-        git("commit", "--message", subject)
-
-    root.mkdir()
-    git("init", "--initial-branch=main")
-    commit("Initial commit", main)
-    git("switch", "--create", BRANCH)
-    commit("Refactor the session store", branch)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from intents.match.key_index import KeyIndex
 from intents.match.subject import Names
 
 
@@ -21,6 +22,7 @@ class Place:
     branches: frozenset[str] = frozenset()
     # From the default branch.
     names: Names = field(default_factory=Names)
+    keys: KeyIndex | None = None
     pull_requests: Mapping[int, str] = field(default_factory=dict)
     # Short-lived branches with recent commits.
     activity: Mapping[str, Activity] = field(default_factory=dict)

@@ -33,6 +33,8 @@ class Clues:
 @dataclass(frozen=True)
 class Placement:
     repository: str
+    # As it reads in this repository.
+    decision: Decision
     branch: str | None = None
     rule: BranchRule | None = None
 
@@ -43,12 +45,23 @@ def attribute(
     places: Sequence[Place],
     mapped: Collection[str],
     vocabulary: Vocabulary,
+    bound: Mapping[str, Decision],
 ) -> list[Placement]:
-    """`mapped` names the repositories that the message's channel is about."""
+    """`mapped` names the channel's repositories; `bound` has those with a key for the decision."""
+    candidates = _candidates(places, mapped, clues)
+    having = [place for place in candidates if place.name in bound]
     chosen = _named(places, clues.mentions) or _by_subject(
-        decision, _candidates(places, mapped, clues), vocabulary
+        decision, having or candidates, vocabulary
     )
-    return [_place(decision, clues, place, vocabulary) for place in chosen]
+    return [_place(bound.get(each.name, decision), clues, each, vocabulary) for each in chosen]
+
+
+def reachable(
+    places: Sequence[Place], mapped: Collection[str], mentions: Sequence[Mention]
+) -> list[Place]:
+    """Every repository that a decision with these mentions may be given to."""
+    named = _named(places, mentions)
+    return [p for p in places if p.name in mapped or p in named or _branches(p, mentions)]
 
 
 def _named(places: Sequence[Place], mentions: Sequence[Mention]) -> list[Place]:
@@ -80,10 +93,10 @@ def _by_subject(decision: Decision, places: list[Place], vocabulary: Vocabulary)
 def _place(decision: Decision, clues: Clues, place: Place, vocabulary: Vocabulary) -> Placement:
     for rule, branches in _evidence(decision, clues, place, vocabulary):
         if len(branches) == 1 and None not in branches:
-            return Placement(place.name, branches.pop(), rule)
+            return Placement(place.name, decision, branches.pop(), rule)
         if branches:
             break
-    return Placement(place.name)
+    return Placement(place.name, decision)
 
 
 def _evidence(

@@ -1,9 +1,9 @@
 """Turns a conversation into decisions. Text goes in; only known words come out or stay."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from intents.attribution.mention import Mention
+from intents.attribution.mention import Mention, MentionKind
 from intents.detect.actions import RESIZES
 from intents.detect.clause import Frame
 from intents.detect.conversation import Memory, Note, latest_topics, proposal_meant
@@ -14,6 +14,7 @@ from intents.detect.rules import KeywordRule, RuleBook
 from intents.detect.scoring import THRESHOLD, probability
 from intents.detect.topics import last_topics
 from intents.detect.turn import Finding, Turn
+from intents.match.said import Said, read_said
 from intents.model import Action, Decision
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.vocabulary import Vocabulary
@@ -24,6 +25,9 @@ LONGEST_MESSAGE = 40_000
 MOST_DECISIONS = 5
 MOST_MENTIONS = 20
 KEYWORD_RULE_CONFIDENCE = 0.5
+
+# Gives `Finding.bound`. It is called while the message is being read, and keeps nothing of it.
+KeyBinder = Callable[[Decision, Said], Mapping[str, Decision]]
 
 
 class Detector:
@@ -43,7 +47,9 @@ class Detector:
     def vocabulary(self, vocabulary: Vocabulary) -> None:
         self._rule_book = RuleBook(self._rules, vocabulary)
 
-    def read(self, turn: Turn, text: str, mentions: Sequence[Mention] = ()) -> list[Finding]:
+    def read(
+        self, turn: Turn, text: str, mentions: Sequence[Mention] = (), bind: KeyBinder | None = None
+    ) -> list[Finding]:
         """The decisions that a message makes, or the proposal that it accepts."""
         before = self._memory.before(turn)
         reading = read_message(
@@ -54,8 +60,9 @@ class Detector:
         candidates = [c for c in reading.candidates if not c.is_guess]
         if reply is Reply.OBJECTION:
             candidates = _not_objected_to(candidates, rejected_up_to(reading.sentences), before)
-        decided = _findings((c for c in candidates if not c.is_proposal), mentions, text)
-        proposed = _findings((c for c in candidates if c.is_proposal), mentions, text)
+        found = self._findings(candidates, mentions, text, bind)
+        decided = _distinct([finding for c, finding in found if not c.is_proposal])
+        proposed = _distinct([finding for c, finding in found if c.is_proposal])
         ruled = [
             Finding(_finished(decision, KEYWORD_RULE_CONFIDENCE), tuple(mentions))
             for decision in self._rule_book.decisions(reading.sentences)
@@ -81,6 +88,31 @@ class Detector:
         """The message was deleted."""
         self._memory.forget(conversation, id)
 
+    def _findings(
+        self,
+        candidates: Sequence[Candidate],
+        mentions: Sequence[Mention],
+        text: str,
+        bind: KeyBinder | None,
+    ) -> list[tuple[Candidate, Finding]]:
+        weighed = ((c, probability(c.language, c.frame, c.features)) for c in candidates)
+        passed = [(c, confidence) for c, confidence in weighed if confidence >= THRESHOLD]
+        found: list[tuple[Candidate, Finding]] = []
+        for candidate, confidence in passed:
+            own = mentions_of(candidate.start, candidate.end, mentions, text)
+            finding = Finding(_finished(candidate.decision, confidence), own)
+            if bind and len(found) < MOST_DECISIONS:
+                others = [
+                    other
+                    for other, _ in passed
+                    if other.end <= candidate.start or other.start >= candidate.end
+                ]
+                alone = _without(text, [*others, *_places(mentions)])
+                said = read_said(alone, candidate.start, candidate.end, self.vocabulary)
+                finding = replace(finding, bound=bind(finding.decision, said))
+            found.append((candidate, finding))
+        return found
+
 
 def _not_objected_to(
     candidates: Sequence[Candidate], rejected: int, before: Sequence[Note]
@@ -98,16 +130,15 @@ def _not_objected_to(
     return [c for c in candidates if c.frame in (Frame.COMMIT, Frame.REPORT) or not is_repeated(c)]
 
 
-def _findings(
-    candidates: Iterable[Candidate], mentions: Sequence[Mention], text: str
-) -> list[Finding]:
-    findings = []
-    for candidate in candidates:
-        confidence = probability(candidate.language, candidate.frame, candidate.features)
-        if confidence >= THRESHOLD:
-            own = mentions_of(candidate.start, candidate.end, mentions, text)
-            findings.append(Finding(_finished(candidate.decision, confidence), own))
-    return _distinct(findings)
+def _places(mentions: Iterable[Mention]) -> list[Mention]:
+    """A repository's name may be that of a service too."""
+    return [mention for mention in mentions if mention.kind is not MentionKind.REPOSITORY]
+
+
+def _without(text: str, spans: Iterable[Candidate | Mention]) -> str:
+    for span in spans:
+        text = text[: span.start].ljust(span.end) + text[span.end :]
+    return text
 
 
 def _finished(decision: Decision, confidence: float) -> Decision:
@@ -129,16 +160,14 @@ def _distinct(findings: list[Finding]) -> list[Finding]:
     """One for each tag and place. An unnamed decision counts only if there is no named one."""
     if len(findings) < 2:
         return findings
-    by_tag: dict[tuple[str, frozenset[str]], Finding] = {}
+    by_tag: dict[object, Finding] = {}
     for finding in findings:
         places = frozenset(mention.name for mention in finding.mentions)
-        by_tag.setdefault((finding.decision.tag, places), finding)
-    named = [finding for finding in by_tag.values() if finding.decision.is_named]
+        by_tag.setdefault((finding.best.tag, finding.best.keys[:1], places), finding)
+    named = [finding for finding in by_tag.values() if finding.best.is_named]
     # "Raise the retries, set them to 5" is one decision.
-    directed = {f.decision.subjects for f in named if f.decision.action in RESIZES}
+    directed = {f.best.subjects for f in named if f.best.action in RESIZES}
     named = [
-        f
-        for f in named
-        if f.decision.action is not Action.UPDATE or f.decision.subjects not in directed
+        f for f in named if f.best.action is not Action.UPDATE or f.best.subjects not in directed
     ]
     return (named or list(by_tag.values()))[:MOST_DECISIONS]

@@ -1,6 +1,7 @@
 """What the detector is told about a message, and what it gives back. Neither holds text."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from intents.attribution.mention import Mention
@@ -24,3 +25,9 @@ class Finding:
     mentions: tuple[Mention, ...] = ()
     # Set when the turn only agreed to this earlier one, whose decision and mentions these are.
     proposal: Turn | None = None
+    # By repository, the decision as it reads once it is bound to a key there.
+    bound: Mapping[str, Decision] = field(default_factory=dict, hash=False)
+
+    @property
+    def best(self) -> Decision:
+        return next(iter(self.bound.values()), self.decision)

@@ -99,12 +99,6 @@ class CommitReader:
         return is_shallow(self.directory)
 
 
-def commit_patch(directory: Path, commit_id: str) -> str:
-    """Files over a megabyte count as binary, which bounds its length."""
-    shown = ("diff-tree", "--no-commit-id", "--root", "--find-renames", *PLAIN_PATCH, commit_id)
-    return git(directory, "-c", "core.bigFileThreshold=1m", *shown)
-
-
 def _revisions(tips: Iterable[str], without: Iterable[str]) -> list[str]:
     # A remembered tip may have been collected since, or never fetched into a fresh mirror.
     return ["--ignore-missing", *tips, *(f"^{tip}" for tip in without), "--"]

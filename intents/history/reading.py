@@ -1,39 +1,47 @@
 """Makes intents of commits, pull requests and reviews. Their text goes no further."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from pathlib import Path
 
-from intents.history.commits import commit_patch
 from intents.history.extract.commits import commit_decisions
 from intents.history.extract.diffs import diff_decisions
+from intents.history.extract.effects import cited_tags, key_effects
 from intents.history.extract.pull_requests import is_thin, pull_request_decisions, review_decisions
-from intents.history.forges.forge import Comment, FileChange, PullRequest
+from intents.history.forges.forge import Comment, PullRequest
 from intents.history.records import MAX_FILES, Commit
 from intents.history.remote import Remote
+from intents.keys import Diff, PathChange
+from intents.match.words import is_only_filler
 from intents.model import Action, Decision, Intent, Source, State
 from intents.vocabulary.vocabulary import Vocabulary
 
 MAX_DIFF_FILES = 20
 
-# The symbols that a pull request adds and removes in these files.
-SymbolReader = Callable[[PullRequest, Sequence[str]], Sequence[tuple[Action, str]]]
+# By id, what each of these commits does.
+CommitDiffReader = Callable[[Sequence[str]], Mapping[str, Diff]]
+# What a pull request does to these files; nothing, if git has not fetched it yet.
+PullRequestDiffReader = Callable[[PullRequest, Sequence[str]], Diff]
+_Stated = tuple[Decision, tuple[Decision, ...]]
 
 
 @dataclass(frozen=True)
 class Reader:
     repository: str
-    directory: Path
     remote: Remote | None
     vocabulary: Vocabulary
     now: datetime
-    read_symbols: SymbolReader
+    read_commits: CommitDiffReader
+    read_pull_request: PullRequestDiffReader
+    amounts: bool = False
 
     def commits(
         self, branch: str, commits: Sequence[Commit], lifetime: timedelta | None
     ) -> list[Intent]:
         """Oldest first. Only commits on a long-lived branch have a lifetime."""
+        # A merge's message adds nothing but a branch's name, which may be a fork's.
+        own = [commit for commit in reversed(commits) if not commit.is_merge]
+        diffs = self.read_commits([commit.id for commit in own if commit.files])
         return [
             Intent(
                 decision=decision,
@@ -47,24 +55,29 @@ class Reader:
                 link=self.remote.commit_link(commit.id) if self.remote else None,
                 ref=commit.id,
                 files=commit.files[:MAX_FILES],
+                effects=effects,
             )
-            for commit in reversed(commits)
-            # A merge's message adds nothing but a branch's name, which may be a fork's.
-            if not commit.is_merge
-            for decision in self._decisions(commit)
+            for commit in own
+            for decision, effects in self._read_commit(commit, diffs.get(commit.id, Diff()))
         ]
 
-    def _decisions(self, commit: Commit) -> list[Decision]:
+    def _read_commit(self, commit: Commit, diff: Diff) -> list[_Stated]:
+        effects = key_effects(diff.settings, self.vocabulary, amounts=self.amounts)
+        return _with_effects(self._decisions(commit, diff), effects + cited_tags(commit.message))
+
+    def _decisions(self, commit: Commit, diff: Diff) -> list[Decision]:
         """From the message or, if that names nothing ("wip"), from a small commit's diff."""
         stated = commit_decisions(commit.message, self.vocabulary)
-        if any(each.is_named for each in stated) or not 0 < len(commit.files) <= MAX_DIFF_FILES:
+        # "Update config" says less than the setting that it changes.
+        is_told = any(not (diff.settings and is_only_filler(d)) for d in stated if d.is_named)
+        if is_told or not 0 < len(commit.files) <= MAX_DIFF_FILES:
             return stated
-        return diff_decisions(commit_patch(self.directory, commit.id), self.vocabulary) or stated
+        return diff_decisions(diff, self.vocabulary) or stated
 
     def pull_request(
         self,
         pull: PullRequest,
-        changes: Sequence[FileChange],
+        changes: Sequence[PathChange],
         reviews: Iterable[Comment],
         written_at: datetime,
     ) -> list[Intent]:
@@ -87,12 +100,26 @@ class Reader:
 
         stated = pull_request_decisions(pull.title, pull.description, self.vocabulary)
         if is_thin(pull.description):
-            patch = "".join(change.patch for change in changes)
-            stated += diff_decisions(patch, self.vocabulary, self.read_symbols(pull, files))
-        return [intent(each, Source.PULL_REQUEST, written_at, pull.link) for each in stated] + [
+            diff = self.read_pull_request(pull, files)._replace(files=changes)
+            stated += diff_decisions(diff, self.vocabulary)
+        # What it does to settings is known from its commits.
+        cited = cited_tags(f"{pull.title}\n{pull.description or ''}")
+        own = [
+            replace(intent(each, Source.PULL_REQUEST, written_at, pull.link), effects=effects)
+            for each, effects in _with_effects(stated, cited)
+        ]
+        return own + [
             intent(
                 each, Source.REVIEW, review.written_at, f"{pull.link}#{review.anchor}", review.file
             )
             for review in reviews
             for each in review_decisions(review.body, self.vocabulary)
         ]
+
+
+def _with_effects(decisions: Sequence[Decision], effects: Sequence[Decision]) -> list[_Stated]:
+    """The main decision carries them."""
+    if not effects:
+        return [(decision, ()) for decision in decisions]
+    main, *others = decisions or [Decision(Action.UPDATE)]
+    return [(main, tuple(effects)), *((other, ()) for other in others)]

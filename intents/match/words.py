@@ -45,6 +45,10 @@ def same_thing(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
     return len(fewer) > 1 and fewer < more and _ASPECTS.isdisjoint(more - fewer)
 
 
+def is_only_filler(decision: Decision) -> bool:
+    return core_words(decision.subjects + decision.leaves) <= _FILLER
+
+
 def things_among(terms: tuple[str, ...]) -> tuple[str, ...]:
     """Without the properties that they have: of the redis timeout, redis."""
     return tuple(term for term in terms if not core_words((term,)) <= _ASPECTS) or terms

@@ -1,14 +1,18 @@
 """Whether two decisions are about the same thing, say the same, or say the opposite."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 from intents.match.words import same_thing
+from intents.merge.keyed import carries_out, goes_against, share_a_key
 from intents.model import Action, Decision
 
 _MOVES = frozenset({Action.MIGRATE, Action.REPLACE})
 _BRINGING = frozenset({Action.ADD, Action.ENABLE})
 _DROPPING = frozenset({Action.REMOVE, Action.DISABLE})
+_COMING_AND_GOING = frozenset({Action.ADD, Action.REMOVE})
+_RESETTING = frozenset({Action.INCREASE, Action.DECREASE, Action.UPDATE})
 _ADJUSTING = frozenset({Action.INCREASE, Action.DECREASE, Action.UPGRADE, Action.DOWNGRADE})
 
 # What git may do, besides the very same action, to carry out what chat decided.
@@ -37,11 +41,15 @@ _OPPOSITES = frozenset(
 
 def same_subject(a: Decision, b: Decision) -> bool:
     """Both are about one thing, in one environment. A move is about both of its ends."""
-    return any(_shared_effects(a, b))
+    return share_a_key(a, b) or any(_shared_effects(a, b))
 
 
 def agrees(chat: Decision, git: Decision) -> bool:
     """Git does what chat decided."""
+    if share_a_key(chat, git):
+        return carries_out(chat, git) and not contradicts(chat, git)
+    if _overrides(chat, git):
+        return carries_out(chat, replace(git, action=Action.UPDATE))
     if not same_subject(chat, git) or contradicts(chat, git):
         return False
     if chat.action in _MOVES and git.action in _MOVES:
@@ -60,6 +68,8 @@ def agrees(chat: Decision, git: Decision) -> bool:
 
 def contradicts(a: Decision, b: Decision) -> bool:
     """The two cannot both stand. The order does not matter."""
+    if share_a_key(a, b):
+        return goes_against(a, b) or goes_against(b, a)
     if not same_subject(a, b):
         return False
     if _forbidden(a) or _forbidden(b):
@@ -67,6 +77,22 @@ def contradicts(a: Decision, b: Decision) -> bool:
     if a.subjects and b.subjects and same_thing(a.leaves, b.leaves):
         return not same_thing(a.subjects, b.subjects)
     return any(frozenset(pair) in _OPPOSITES for pair in _shared_effects(a, b))
+
+
+def breaks(change: Decision, decided: Decision) -> bool:
+    """A change to a setting goes against a decision: by its key or, if it has none, its words."""
+    if decided.keys:
+        return not set(decided.keys).isdisjoint(change.keys) and goes_against(decided, change)
+    return change.action not in _COMING_AND_GOING and contradicts(decided, change)
+
+
+def _overrides(chat: Decision, git: Decision) -> bool:
+    """Git writes down a key that was left to its default, or to another file."""
+    if not (git.keys and git.action is Action.ADD and chat.action in _RESETTING):
+        return False
+    same_name = any(key.name == git.keys[0].name for key in chat.keys)
+    is_elsewhere = chat.environment and git.environment not in (None, chat.environment)
+    return not is_elsewhere and (same_name or (not chat.keys and same_subject(chat, git)))
 
 
 def _forbidden(decision: Decision) -> Action | None:
@@ -89,7 +115,9 @@ def _effects(decision: Decision) -> tuple[tuple[Action, tuple[str, ...]], ...]:
 
 def _shared_effects(a: Decision, b: Decision) -> Iterator[tuple[Action, Action]]:
     """What each does to every thing that both are about."""
-    if a.environment and b.environment and a.environment != b.environment:
+    is_elsewhere = a.environment and b.environment and a.environment != b.environment
+    # Where both have keys, their words add nothing.
+    if is_elsewhere or (a.keys and b.keys):
         return
     for (first, first_terms), (second, second_terms) in product(_effects(a), _effects(b)):
         if same_thing(first_terms, second_terms):

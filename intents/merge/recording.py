@@ -1,15 +1,14 @@
 """What git means for each chat intent: its branch, whether it is recorded, and when it ends."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from intents.history.endings import ended_pull_requests
 from intents.history.records import Ending, Findings, Status
-from intents.match.words import core_words, names_its_thing
-from intents.merge.agreement import agrees, same_subject
-from intents.model import CHAT_LIFETIME, BranchRule, Decision, Intent, Source, State
+from intents.match.words import names_its_thing
+from intents.merge.ledger import Ledger
+from intents.model import CHAT_LIFETIME, BranchRule, Intent, Source, State
 
 # People report what they have just pushed. An older commit is an earlier change.
 REPORTING_DELAY = timedelta(hours=2)
@@ -33,18 +32,14 @@ class Recorder:
             if findings.poll.pull_requests[number].branch not in findings.survey.renamed
         }
         self._now = now
-        self._by_word: defaultdict[str, list[Intent]] = defaultdict(list)
-        for intent in from_git:
-            for word in _words(intent.decision):
-                self._by_word[word].append(intent)
+        self._ledger = Ledger(from_git)
 
     def revised(self, chat: Intent) -> Intent:
         """The chat intent as it should now be stored."""
-        if has_landed(chat) and chat.ref not in self._undone:
+        if chat.has_landed and chat.ref not in self._undone:
             return chat
-        related = [git for word in sorted(_words(chat.decision)) for git in self._by_word[word]]
-        chat = self._attached(self._detached(chat), related)
-        records = [git for git in related if self._records(git, chat)]
+        chat = self._attached(self._detached(chat))
+        records = [git for git in self._ledger.records(chat.decision) if self._records(git, chat)]
         landed = list(filter(None, map(self._landed, records)))
         if landed:
             first = min(landed, key=lambda git: (git.expires_at, git.decided_at))
@@ -73,7 +68,6 @@ class Recorder:
             and not is_spent
             and git.ref not in self._undone
             and git.decided_at >= chat.decided_at - REPORTING_DELAY
-            and agrees(chat.decision, git.decision)
         )
 
     def _landed(self, git: Intent) -> Intent | None:
@@ -104,7 +98,7 @@ class Recorder:
             return None if _outlives(chat, ending) else ending
         tracked = self._survey.branches.get(chat.branch)
         # What landed was undone, and the branch that it came from is over.
-        if has_landed(chat) and (tracked is None or tracked.status is not Status.OPEN):
+        if chat.has_landed and (tracked is None or tracked.status is not Status.OPEN):
             return Ending(Status.MERGED)
         return None
 
@@ -122,19 +116,19 @@ class Recorder:
         if (
             (is_guess and self._ending(chat))
             or (is_gone and ending and _outlives(chat, ending))
-            or (chat.branch in self._survey.cleared_away and not has_landed(chat))
+            or (chat.branch in self._survey.cleared_away and not chat.has_landed)
         ):
             return replace(chat, branch=None, branch_rule=None)
         return chat
 
-    def _attached(self, chat: Intent, related: Iterable[Intent]) -> Intent:
+    def _attached(self, chat: Intent) -> Intent:
         """Give it the only branch that was begun in its 24 hours and touches its subject."""
         is_waiting = chat.state in (State.PENDING, State.EXPIRED) and not chat.confirmed
         if chat.branch or chat.branch_rule is BranchRule.MOVED or not is_waiting:
             return chat
         # Git keeps whole seconds.
         start = chat.decided_at.replace(microsecond=0)
-        discussing = {git.branch for git in related if same_subject(chat.decision, git.decision)}
+        discussing = self._ledger.branches_about(chat.decision)
         touching = [
             name
             for name, tracked in self._survey.branches.items()
@@ -150,11 +144,6 @@ class Recorder:
         return replace(chat, branch=touching[0], branch_rule=BranchRule.ACTIVITY)
 
 
-def has_landed(chat: Intent) -> bool:
-    """What recorded it is on a long-lived branch, so it guards the whole repository."""
-    return chat.state is State.RECORDED and chat.expires_at is not None
-
-
 def unrecorded(chat: Intent) -> Intent:
     """The intent as it was before git recorded it, with no more than its first 24 hours."""
     if chat.state not in (State.RECORDED, State.ARCHIVED):
@@ -165,6 +154,7 @@ def unrecorded(chat: Intent) -> Intent:
         expires_at=None if chat.confirmed else chat.decided_at + CHAT_LIFETIME,
         ref=None,
         recorded_link=None,
+        effects=(),
         merged_silent=None,
     )
 
@@ -175,6 +165,7 @@ def _recorded(chat: Intent, record: Intent) -> Intent:
         state=State.RECORDED,
         ref=record.ref,
         recorded_link=record.link,
+        effects=record.effects,
         expires_at=record.expires_at,
         merged_silent=None,
     )
@@ -187,7 +178,3 @@ def _preference(git: Intent, chat: Intent) -> tuple[bool, bool, int]:
 
 def _outlives(chat: Intent, ending: Ending) -> bool:
     return ending.at is not None and chat.decided_at >= ending.at + TIME_GRAIN
-
-
-def _words(decision: Decision) -> frozenset[str]:
-    return core_words(decision.subjects) | core_words(decision.leaves)

@@ -1,10 +1,12 @@
 """When one decision takes another's place, and when the two conflict instead."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
-from intents.merge.agreement import agrees, contradicts, same_subject
-from intents.model import Intent, Source, State
+from intents.merge.agreement import agrees, breaks, contradicts, same_subject
+from intents.merge.keyed import guarding
+from intents.model import Decision, Intent, Source, State
 
 
 @dataclass(frozen=True)
@@ -12,12 +14,15 @@ class Conflict:
     silent: Intent
     # Kept by a person or recorded in git, so a later remark in chat does not overrule it.
     settled: Intent
+    # If `settled` is a commit: its change to a setting that goes against the decision.
+    effect: Decision | None = None
 
 
 def supersedes(later: Intent, earlier: Intent) -> bool:
     return (
         earlier.state in (State.PENDING, State.EXPIRED)
         and (later.repository, later.branch) == (earlier.repository, earlier.branch)
+        and not _may_differ(later.decision, earlier.decision)
         and (later.decided_at, later.id or 0) > (earlier.decided_at, earlier.id or 0)
         and (
             contradicts(later.decision, earlier.decision)
@@ -28,6 +33,11 @@ def supersedes(later: Intent, earlier: Intent) -> bool:
             )
         )
     )
+
+
+def _may_differ(a: Decision, b: Decision) -> bool:
+    """Two lists of candidates can overlap by chance, and a decision must not be lost to that."""
+    return bool(a.keys and b.keys) and a.keys[0] != b.keys[0] and a.words != b.words
 
 
 def _is_shared(intent: Intent) -> bool:
@@ -41,10 +51,45 @@ def find_conflicts(silent: Iterable[Intent], settled: Iterable[Intent]) -> list[
     return [Conflict(intent, other) for intent, other in pairs if other]
 
 
+def find_breaches(decided: Sequence[Intent], from_git: Iterable[Intent]) -> list[Conflict]:
+    """For each chat decision and branch, the commit that last moved its setting the wrong way."""
+    newest_first = sorted(from_git, key=lambda i: (i.decided_at, i.id or 0), reverse=True)
+    found: dict[tuple[int | None, str | None], Conflict | None] = {}
+    for git in (each for each in newest_first if each.source is Source.COMMIT):
+        for chat in decided:
+            if (chat.id, git.branch) in found or not _is_bound_by(git, chat):
+                continue
+            for effect, rule in product((e for e in git.effects if e.keys), guarding(chat)):
+                if agrees(rule, effect) or (
+                    breaks(effect, rule) and _is_asked(effect, chat, decided)
+                ):
+                    found[chat.id, git.branch] = None
+                elif breaks(effect, rule):
+                    found[chat.id, git.branch] = Conflict(chat, git, effect)
+                    break
+    return list(filter(None, found.values()))
+
+
+def _is_bound_by(git: Intent, chat: Intent) -> bool:
+    """What was on the trunk before the decision is what it set out to change."""
+    on_trunk = git.expires_at is not None
+    reaches = chat.has_landed or on_trunk or chat.sure_branch in (None, git.branch)
+    is_later = not on_trunk or git.decided_at >= chat.decided_at.replace(microsecond=0)
+    return git.repository == chat.repository and reaches and is_later
+
+
+def _is_asked(effect: Decision, chat: Intent, decided: Iterable[Intent]) -> bool:
+    later = (
+        d for d in decided if d.repository == chat.repository and d.decided_at > chat.decided_at
+    )
+    return any(agrees(each.decision, effect) for each in later)
+
+
 def _opponent(silent: Intent, newest_first: Iterable[Intent]) -> Intent | None:
     git_agrees_since = False
     for other in newest_first:
-        same_branch = silent.branch is None or other.branch in (None, silent.branch)
+        guards = other.source is Source.CHAT and other.has_landed
+        same_branch = guards or not silent.sure_branch or other.sure_branch in (None, silent.branch)
         # Only on a long-lived branch does an intent from git expire.
         on_trunk = other.source is not Source.CHAT and other.expires_at is not None
         overtook = on_trunk and other.decided_at > silent.decided_at

@@ -52,6 +52,15 @@ class Corrections:
             values["state"] = State.PENDING
         return self._revise(intent, now, **values)
 
+    def bind(self, intent: Intent, decision: Decision, now: datetime) -> Intent:
+        """What recorded it was a change to the keys that it had, so the next sync looks again."""
+        values = decision_values(decision) | {"effects": None}
+        if intent.state is State.UNNAMED and decision.is_named:
+            values["state"] = State.PENDING
+        if decision.weakens_security and not intent.decision.weakens_security:
+            values["confirmed"] = False
+        return self._revise(intent, now, **values)
+
     def _revise(self, intent: Intent, now: datetime, **values: Any) -> Intent:
         assert intent.id is not None
         with self._database.writing() as connection:

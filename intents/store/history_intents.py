@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, select
 
 from intents.history.endings import ended_pull_requests
 from intents.history.records import Ending, Findings, Status, Tally
+from intents.merge.keyed import after_moves
+from intents.merge.ledger import landed_moves
 from intents.merge.recording import REPORTING_DELAY, Recorder
 from intents.model import KEPT_WITHOUT_BRANCH, Intent, Source, State
 from intents.store import superseding
@@ -20,6 +23,7 @@ from intents.store.schema import intents, speaker_links
 # Capture waits for the write lock meanwhile.
 MAX_SILENT_WEIGHED = 2_000
 
+_EDITABLE = ("files", "link", "branch", "effects")
 _FROM_CHAT = intents.c.source == Source.CHAT
 _FROM_COMMITS = intents.c.source == Source.COMMIT
 _FROM_FORGE = intents.c.source.in_((Source.PULL_REQUEST, Source.REVIEW))
@@ -57,6 +61,7 @@ class IntentMerge:
         self._store_commits()
         self._store_pull_requests()
         cancel_reverted(self._connection, self._findings, self._now)
+        self._follow_keys()
         self._revise_chat()
         self._archive_ended()
         return self._tally
@@ -122,9 +127,20 @@ class IntentMerge:
             self._replace(stored, gone, found)
             for old in stored:
                 new = current.get(_identity(old), old)
-                if (new.files, new.link, new.branch) != (old.files, old.link, old.branch):
-                    values = {"files": list(new.files), "link": new.link, "branch": new.branch}
+                if any(getattr(new, name) != getattr(old, name) for name in _EDITABLE):
+                    values = {name: to_values(new)[name] for name in _EDITABLE}
                     self._update(values, intents.c.id == old.id)
+
+    def _follow_keys(self) -> None:
+        moves = landed_moves(chain(*self._findings.commit_intents.values()))
+        is_bound = intents.c.bound_keys.is_not(None) | intents.c.effects.is_not(None)
+        for chat in self._read(_FROM_CHAT, is_bound) if moves else ():
+            effects = tuple(after_moves(effect, moves) for effect in chat.effects)
+            moved = replace(chat, decision=after_moves(chat.decision, moves), effects=effects)
+            if moved != chat:
+                values = to_values(moved)
+                keys = {name: values[name] for name in ("bound_keys", "effects")}
+                self._update(keys, intents.c.id == chat.id)
 
     def _revise_chat(self) -> None:
         still_open = open_chat_intents(self._findings.repository, self._now)

@@ -1,5 +1,6 @@
 """Reading intents. Every query says whose eyes it is for."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -125,6 +126,19 @@ class Queries:
             intents.c.state.in_((State.KEPT, State.RECORDED)),
             unexpired(now),
             or_(*(SUBJECT_TEXT.contains(word, autoescape=True) for word in sorted(words))),
+        )
+
+    def changing_keys(
+        self, scope: Scope, decided: Collection[Intent], now: datetime
+    ) -> list[Intent]:
+        """The commits in force that may change a setting that one of the decisions is about."""
+        marks = {json.dumps(key.name) for intent in decided for key in intent.keys}
+        marks.update(*(intent.decision.words for intent in decided if not intent.keys))
+        if not marks:
+            return []
+        holding = (intents.c.effects.contains(mark, autoescape=True) for mark in sorted(marks))
+        return self._all(
+            now, scope.condition(), intents.c.source == Source.COMMIT, in_force(now), or_(*holding)
         )
 
     def briefing(self, repository: str, branch: str | None, now: datetime) -> Briefing:

@@ -51,9 +51,13 @@ def repository_terms(raw: str) -> list[str]:
     if len(raw) > 4 * LONGEST_TERM:
         return []
     term = normalise_term(_MODULE_HOST.sub(r"\1", raw) if "/" in raw else raw)
-    if term is None or _MACHINE_MADE.search(term):
+    if term is None or is_machine_made(term):
         return []
     return [name for name in {term, _ROLE_SUFFIX.sub("", term)} if _is_distinctive(name)]
+
+
+def is_machine_made(word: str) -> bool:
+    return _MACHINE_MADE.search(word) is not None
 
 
 def _is_distinctive(term: str) -> bool:

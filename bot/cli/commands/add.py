@@ -10,4 +10,4 @@ from bot.cli.options import config_option
 @channel_option
 def command(words: tuple[str, ...], channel: str) -> None:
     """Add a decision that was missed, such as: raise the redis pool on feat/session."""
-    correct(lambda corrector: corrector.add(" ".join(words)), channel=channel)
+    correct(lambda corrector: corrector.add(" ".join(words)), channel=channel, binds=True)

@@ -26,7 +26,7 @@ def command(send: bool, as_json: bool) -> None:
 
     with Workspace(config_path()) as workspace:
         workspace.existing_store()
-        catalog, now = Catalog(workspace), workspace.clock()
+        catalog, now = Catalog(workspace, binds=False), workspace.clock()
         catalog.refresh()
         digests = [gather(workspace, catalog, audience, now) for audience in audiences(workspace)]
         deliveries = _send(workspace, catalog) if send else []

@@ -10,4 +10,4 @@ from bot.cli.options import config_option
 @click.argument("branch")
 def command(target: str, branch: str) -> None:
     """Give a chat decision another branch, or `none`."""
-    correct(lambda corrector: corrector.move(target, branch))
+    correct(lambda corrector: corrector.move(target, branch), binds=True)

@@ -10,4 +10,4 @@ from bot.cli.options import config_option
 @click.argument("words", nargs=-1, required=True)
 def command(target: str, words: tuple[str, ...]) -> None:
     """Say, in known words, what a chat decision is about."""
-    correct(lambda corrector: corrector.name(target, " ".join(words)))
+    correct(lambda corrector: corrector.name(target, " ".join(words)), binds=True)

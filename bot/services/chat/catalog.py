@@ -3,13 +3,16 @@
 import logging
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
 from anchors.index.names import repository_names
+from anchors.index.settings import SettingsReader
 from bot.services.chat.listening import matches
+from bot.services.code.indexing import read_index_settings
 from bot.services.repositories import WatchedRepository
 from bot.services.workspace import Workspace
 from intents.attribution.mentions import MentionFinder
@@ -19,8 +22,11 @@ from intents.detect.rules import KeywordRule
 from intents.errors import AnchorsError, SettingsError
 from intents.git import GitError, branch_name, default_branch_ref, git
 from intents.history.branches import Branch, list_branches, touched_files
+from intents.match.binding import bind_decision
+from intents.match.key_index import KeyIndex
+from intents.match.said import Said
 from intents.match.subject import Names
-from intents.model import Channel
+from intents.model import Channel, Decision
 from intents.vocabulary.vocabulary import Vocabulary
 
 # A branch made a moment before it is named in chat should be known, without a git call a message.
@@ -45,8 +51,11 @@ class Known:
 
 
 class Catalog:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, binds: bool = True) -> None:
+        """Reading every key takes time, which a command that binds nothing can save."""
         self._workspace = workspace
+        self._binds = binds
+        self._readers: dict[str, SettingsReader] = {}
         self._lock = threading.Lock()
         self._words_lock = threading.Lock()
         self._listed_at = 0.0
@@ -71,6 +80,16 @@ class Catalog:
         base = default_branch_ref(repository.directory)
         names = _names_at(repository.directory, _commit(repository, base)) if base else ()
         return Vocabulary.load(self._team_terms(), names)
+
+    def bind(self, places: Sequence[Place], decision: Decision, said: Said) -> dict[str, Decision]:
+        """The decision in each of these repositories that has a key for it. Runs no git."""
+        amounts, vocabulary = self._workspace.settings.amounts, self.vocabulary
+        return {
+            place.name: bound
+            for place in places
+            if place.keys
+            and (bound := bind_decision(decision, said, place.keys, vocabulary, amounts=amounts))
+        }
 
     def mapped_to(self, channel: Channel | None) -> set[str]:
         """The repositories that a channel's decisions are about, unless they name another."""
@@ -126,6 +145,7 @@ class Catalog:
             branches = list_branches(repository.directory)
             base = default_branch_ref(repository.directory)
             names = _names_at(repository.directory, _commit(repository, base)) if base else ()
+            keys = self._keys(repository, base) if base and self._binds else None
             activity = self._active(repository, branches, base) if base else {}
         except GitError as error:
             logger.warning("cannot read %s: %s", repository.name, error)
@@ -136,9 +156,16 @@ class Catalog:
             remote=repository.remote,
             branches=frozenset(branch.name for branch in branches),
             names=Names.of(names if len(self._workspace.repositories) > 1 else ()),
+            keys=keys,
             pull_requests=self._pull_requests(repository),
             activity=activity,
         )
+
+    def _keys(self, repository: WatchedRepository, base: str) -> KeyIndex:
+        if repository.name not in self._readers:
+            settings = read_index_settings(self._workspace.config)
+            self._readers[repository.name] = SettingsReader(repository.directory, settings)
+        return self._readers[repository.name].index_at(_commit(repository, base))
 
     def _pull_requests(self, repository: WatchedRepository) -> dict[int, str]:
         if not self._workspace.has_database:

@@ -38,6 +38,7 @@ _SYNTAX = {
     "keep": _Syntax("keep ID [--standing]", ("保留",), r"#?\d+(?: (?:--standing|长期|長期))?"),
     "move": _Syntax("move ID BRANCH|none", ("移动", "移動"), r"#?\d+ [!-~]+"),
     "name": _Syntax("name ID WORDS", ("命名",), r"#?\d+ .+"),
+    "bind": _Syntax("bind ID PATH::KEY|none", ("绑定", "綁定"), r"#?\d+ (?:.+::.+|\d|none)"),
     "link": _Syntax("link BRANCH|none", ("关联", "關聯"), r"[!-~]+"),
     "pause": _Syntax("pause 2h", ("暂停", "暫停"), r"\d[\d.]* ?\w{1,7}"),
     "resume": _Syntax("resume", ("恢复", "恢復"), ""),
@@ -124,6 +125,8 @@ def _correct(corrector: Corrector, name: str, words: list[str]) -> Reply | None:
             return corrector.move(target, branch)
         case "name", [target, first, *others]:
             return corrector.name(target, " ".join([first, *others]))
+        case "bind", [target, first, *others]:
+            return corrector.bind(target, " ".join([first, *others]))
         case "link", [branch]:
             return corrector.link(branch)
         case "pause", [_, *_]:

@@ -12,9 +12,13 @@ from bot.services.reports.report import Report
 from bot.services.reports.wording import RefusalError, Wording
 from bot.services.workspace import Workspace
 from intents.attribution.mention import MentionKind
-from intents.attribution.rules import Clues, attribute
+from intents.attribution.place import Place
+from intents.attribution.rules import Clues, attribute, reachable
 from intents.detect.typed import parse_typed
-from intents.model import Channel, Decision, Intent, Source, State, chat_intent
+from intents.match.binding import bound_to
+from intents.match.key_index import Setting
+from intents.match.said import read_said
+from intents.model import Channel, Decision, Intent, Key, Source, State, chat_intent
 from intents.store.queries import Scope
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.vocabulary import normalise_term
@@ -50,22 +54,30 @@ class Corrector:
             if mention.kind is not MentionKind.REPOSITORY:
                 text = text[: mention.start].ljust(mention.end) + text[mention.end :]
         decisions = parse_typed(text, known.vocabulary)
-        if not decisions or not decisions[0].is_named:
-            raise RefusalError("no_known_words" if decisions else "no_decision")
+        if not decisions:
+            raise RefusalError("no_decision")
         linked = self._store.team.linked_branches(self._caller.user, self._now)
         clues = Clues(at=self._now, mentions=mentions, linked=linked)
         mapped = self._catalog.mapped_to(channel)
+        places = reachable(known.places, mapped, mentions)
+        # With several decisions in it, the text says too much about each.
+        texts = [text] if len(decisions) == 1 else [" ".join(d.subjects) for d in decisions]
+        bound = [self._bound(places, *pair) for pair in zip(decisions, texts, strict=True)]
+        if not decisions[0].is_named and not bound[0]:
+            raise RefusalError("no_known_words")
         intents = [
             chat_intent(
-                decision,
+                placement.decision,
                 self._now,
                 repository=placement.repository,
                 branch=placement.branch,
                 branch_rule=placement.rule,
                 channel=channel,
             )
-            for decision in decisions
-            for placement in attribute(decision, clues, known.places, mapped, known.vocabulary)
+            for decision, keyed in zip(decisions, bound, strict=True)
+            for placement in attribute(
+                decision, clues, known.places, mapped, known.vocabulary, keyed
+            )
         ]
         if not intents:
             raise RefusalError("no_repository")
@@ -118,6 +130,10 @@ class Corrector:
                 if len(branches) > 1:
                     raise RefusalError("unknown_branch")
                 repository = next(iter(branches))
+            if repository != intent.repository:
+                words = " ".join(intent.decision.subjects)
+                there = self._rebound(repository, intent.decision, words)
+                intent = self._store.corrections.bind(intent, there, self._now)
             moved = self._store.corrections.move(
                 intent, repository, branches.get(repository), self._now
             )
@@ -127,7 +143,23 @@ class Corrector:
         with self._store.database.writing():
             intent = self._find_unsettled(target)
             decision = self._renamed(intent.decision, words)
+            # The person's wording stands, whatever the key is called.
+            keys = self._rebound(intent.repository, decision, words).keys
+            decision = replace(decision, keys=keys, amount=None)
             return self._done("named", self._store.corrections.name(intent, decision, self._now))
+
+    def bind(self, target: str, choice: str) -> Reply:
+        """`choice` is PATH::KEY, a candidate's number, or `none`."""
+        with self._store.database.writing():
+            intent = self._find(target)
+            decision = replace(intent.decision, keys=(), amount=None)
+            if choice.lower() not in NO_BRANCH:
+                setting = self._setting(intent, choice)
+                # An amount was checked against the key that it was bound to, and no other.
+                is_same = intent.decision.keys == (Key(setting.path, setting.entry.key),)
+                kept = intent.decision if is_same else decision
+                decision = bound_to(kept, [setting], self._catalog.vocabulary)
+            return self._done("bound", self._store.corrections.bind(intent, decision, self._now))
 
     def link(self, branch: str) -> Reply:
         branches = self._branches(branch)
@@ -154,6 +186,28 @@ class Corrector:
         self._store.team.teach(term)
         self._catalog.refresh_words()
         return self._told("taught", term=term)
+
+    def _bound(self, places: Sequence[Place], decision: Decision, text: str) -> dict[str, Decision]:
+        said = read_said(text, 0, len(text), self._catalog.vocabulary)
+        return self._catalog.bind(places, decision, said)
+
+    def _rebound(self, repository: str, decision: Decision, text: str) -> Decision:
+        places = [place for place in self._catalog.known.places if place.name == repository]
+        unbound = replace(decision, keys=(), amount=None)
+        return self._bound(places, unbound, text).get(repository, unbound)
+
+    def _setting(self, intent: Intent, choice: str) -> Setting:
+        candidates = {str(n): str(key) for n, key in enumerate(intent.decision.keys, start=1)}
+        path, _, name = candidates.get(choice, choice).partition("::")
+        places = (place for place in self._catalog.known.places if place.name == intent.repository)
+        index = next((place.keys for place in places), None)
+        settings = index.in_file(path.removeprefix("./")) if index else []
+        if not settings:
+            raise RefusalError("unknown_file")
+        setting = next((each for each in settings if each.entry.key == name), None)
+        if setting is None:
+            raise RefusalError("unknown_key")
+        return setting
 
     def _renamed(self, decision: Decision, words: str) -> Decision:
         """Whole decisions replace the action too; bare words only the subject."""

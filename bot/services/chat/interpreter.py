@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from bot.services.chat.catalog import Catalog, Known
 from bot.services.chat.events import MOST_MESSAGE_CHARACTERS, Message, ThumbsUp
 from bot.services.workspace import Workspace
-from intents.attribution.rules import Clues, attribute
+from intents.attribution.rules import Clues, attribute, reachable
 from intents.attribution.threads import ThreadMemory
 from intents.detect.detector import Detector
 from intents.detect.turn import Finding, Turn
@@ -40,7 +41,9 @@ class Interpreter:
         mentions = known.finder.find(text)
         self._threads.remember(message.pointer, mentions)
         turn = self._turn(message.pointer, message.author, message.sent_at)
-        return self._placed(self._detector.read(turn, text, mentions), turn, known)
+        mapped = self._catalog.mapped_to(message.pointer.channel)
+        bind = partial(self._catalog.bind, reachable(known.places, mapped, mentions))
+        return self._placed(self._detector.read(turn, text, mentions, bind), turn, known)
 
     def agree(self, reaction: ThumbsUp) -> list[Captured]:
         turn = self._turn(reaction.own_pointer, reaction.author, reaction.at)
@@ -69,16 +72,16 @@ class Interpreter:
         )
 
     def _placed(self, findings: list[Finding], turn: _PointedTurn, known: Known) -> list[Captured]:
-        captured: dict[tuple[str, str, str | None], Captured] = {}
+        captured: dict[object, Captured] = {}
         for finding in findings:
             origin = finding.proposal if isinstance(finding.proposal, _PointedTurn) else turn
             mapped = self._catalog.mapped_to(origin.pointer.channel)
             clues = self._clues(finding, origin)
             for placement in attribute(
-                finding.decision, clues, known.places, mapped, known.vocabulary
+                finding.decision, clues, known.places, mapped, known.vocabulary, finding.bound
             ):
                 intent = chat_intent(
-                    finding.decision,
+                    placement.decision,
                     origin.at,
                     repository=placement.repository,
                     branch=placement.branch,
@@ -86,7 +89,7 @@ class Interpreter:
                     channel=origin.pointer.channel,
                     link=origin.pointer.link,
                 )
-                identity = (intent.tag, intent.repository, intent.branch)
+                identity = (intent.tag, intent.keys[:1], intent.repository, intent.branch)
                 captured.setdefault(identity, Captured(intent, origin.pointer))
         return list(captured.values())
 

@@ -10,7 +10,7 @@ from bot.services.reports.intent_lines import IntentLines
 from bot.services.reports.report import Line, Report, Section
 from bot.services.reports.wording import Wording, platform_name
 from intents.attribution.place import Place
-from intents.merge.reversals import Conflict, find_conflicts
+from intents.merge.reversals import Conflict, find_breaches, find_conflicts
 from intents.model import CHAT_LIFETIME, Intent, Source, State
 from intents.store.health import Condition, repository_component
 from intents.store.queries import Scope
@@ -21,6 +21,8 @@ MOST_IN_FORCE = 12
 MOST_OF_OTHER_KINDS = 4
 MOST_FROM_GIT = 10
 MOST_GAPS = 3
+# The newest decisions, for which conflicts are looked for.
+MAX_WEIGHED = 40
 RECENTLY_EXPIRED = timedelta(days=3)
 
 _GIT_SOURCES = (Source.COMMIT, Source.PULL_REQUEST, Source.REVIEW)
@@ -37,12 +39,17 @@ def status_report(
     unnamed = store.queries.unnamed(chat, now, MOST_OF_OTHER_KINDS)
     expired = store.queries.expired_since(chat, now - RECENTLY_EXPIRED, now, MOST_OF_OTHER_KINDS)
     from_git = store.queries.in_force(replace(chat, sources=_GIT_SOURCES), now, MOST_FROM_GIT)
-    pending = [intent for intent in live.intents if intent.state is State.PENDING]
-    conflicts = conflicts_of(store, channels, pending, now)[:MOST_OF_OTHER_KINDS]
+    # A branch also answers to the decisions that have none, or that have landed.
+    reaching = store.queries.in_force(replace(chat, branch=None), now, MAX_WEIGHED)
+    conflicts = conflicts_of(store, channels, reaching.intents, now)
+    conflicts = [c for c in conflicts if branch in (None, c.silent.branch, c.settled.branch)]
 
     listed_from_git = from_git.intents if branch else []
     extras = (
-        ("conflicts", [lines.conflict_line(conflict) for conflict in conflicts]),
+        (
+            "conflicts",
+            [lines.conflict_line(conflict) for conflict in conflicts[:MOST_OF_OTHER_KINDS]],
+        ),
         ("from_git", [lines.line(intent, lines.place(intent)) for intent in listed_from_git]),
         ("unnamed", [lines.unnamed_line(intent) for intent in unnamed.intents]),
         ("recently_expired", [lines.status_line(i, with_place=True) for i in expired.intents]),
@@ -81,10 +88,16 @@ def intents_report(title: str, intents: Sequence[Intent], say: Wording) -> Repor
 
 
 def conflicts_of(
-    store: Store, channels: Collection[str] | None, silent: Sequence[Intent], now: datetime
+    store: Store, channels: Collection[str] | None, decided: Sequence[Intent], now: datetime
 ) -> list[Conflict]:
+    """First the settings that git moved against a decision, which say most."""
+    scope = Scope(channels=channels)
+    breaches = find_breaches(decided, store.queries.changing_keys(scope, decided, now))
+    breached = {each.silent.id for each in breaches}
+    unsettled = (State.PENDING, State.EXPIRED)
+    silent = [each for each in decided if each.state in unsettled and each.id not in breached]
     words = frozenset[str]().union(*(intent.decision.words for intent in silent))
-    return find_conflicts(silent, store.queries.settled(Scope(channels=channels), words, now))
+    return breaches + find_conflicts(silent, store.queries.settled(scope, words, now))
 
 
 def _health_notes(

@@ -131,7 +131,7 @@ def _with_files(workspace: Workspace, catalog: Catalog, intents: list[Intent]) -
     directories = {each.name: each.directory for each in workspace.repositories}
     return [
         replace(i, files=likely_files(directories[i.repository], i.decision, catalog.vocabulary))
-        if position < MOST_WITH_FILES and i.repository in directories
+        if position < MOST_WITH_FILES and i.repository in directories and not i.keys
         else i
         for position, i in enumerate(intents)
     ]

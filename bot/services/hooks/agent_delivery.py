@@ -20,8 +20,6 @@ from intents.store.briefing import Briefing
 MAX_BYTES = 10_000
 # After this, a pack without intents is made alongside, in case they never come.
 _PROMPT_STORE_SECONDS = 0.25
-# As the work spreads to other files, a decision of no branch may come to concern it.
-REEXAMINE_SECONDS = 120
 _MAX_CAUSE_LENGTH = 300
 
 
@@ -85,8 +83,6 @@ class Delivery:
             return news or (_no_pack(packed) if explain else "")
         memory.pack_attempts, memory.lost_a_tag = 0, False
         memory.told |= {tag: as_told(in_force[tag]) for tag in packed.shown & in_force.keys()}
-        if not packed.index_is_cold:
-            self._note_examined(memory, [tag for tag in in_force if tag not in packed.places])
         return packed.text
 
     def _news(self, memory: Memory) -> str:
@@ -94,21 +90,16 @@ class Delivery:
         if isinstance(briefing, AnchorsError):
             return tell_news(memory, None, {}, self.now)
         in_force = newsworthy(briefing.intents)
-        is_recent = self.now.timestamp() - memory.examined_at < REEXAMINE_SECONDS
         untold = in_force.keys() - memory.told.keys()
         places: dict[str, tuple[str, ...]] = {}
-        if untold.difference(memory.unrelated if is_recent else ()):
+        if untold:
             news = Briefing(tuple(in_force[tag] for tag in untold))
             packed = Errand(partial(self._pack, news)).result(self.deadline)
             if isinstance(packed, _Packed):
                 places = packed.places
-                self._note_examined(memory, sorted(untold - places.keys()))
                 if packed.index_is_cold:
                     start_indexing(self.checkout, self.config)
         return tell_news(memory, in_force, places, self.now)
-
-    def _note_examined(self, memory: Memory, unrelated: list[str]) -> None:
-        memory.unrelated, memory.examined_at = unrelated, self.now.timestamp()
 
     def _load_briefing(self) -> Errand[Briefing]:
         return Errand(partial(hook_briefing, self.checkout, self.config, self.branch, self.now))

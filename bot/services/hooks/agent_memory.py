@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from anchors.history.cache import read_cache, write_cache
 from anchors.markup import code_span
-from anchors.pack.decisions import by_importance, status_of
+from anchors.pack.decisions import amount_of, by_importance, status_of
 from anchors.pack.model import IntentAnchor
 from anchors.pack.render import intent_line, moment
 from intents.model import Intent, Source, State
@@ -46,9 +46,6 @@ class Memory:
     # How many more hook calls will try to deliver the pack; 0 once one has.
     pack_attempts: int = PACK_ATTEMPTS
     told: dict[str, Told] = field(default_factory=dict)
-    # Tags of no branch that did not concern the changed files when last examined.
-    unrelated: list[str] = field(default_factory=list)
-    examined_at: float = 0.0
     # A tag that it was told has been erased, so its end cannot be told by name.
     lost_a_tag: bool = False
 
@@ -62,8 +59,8 @@ class SessionFile:
         saved = read_cache(self._path)
         if not saved:
             return None
-        saved["told"] = {tag: Told(*fields) for tag, fields in saved["told"].items()}
-        return Memory(**saved)
+        told = {tag: Told(*fields) for tag, fields in saved["told"].items()}
+        return Memory(saved["branch"], saved["pack_attempts"], told, saved.get("lost_a_tag", False))
 
     def save(self, memory: Memory) -> None:
         write_cache(self._path, asdict(memory))
@@ -80,16 +77,13 @@ def forget_tags(folder: Path, stored_tags: Callable[[], Collection[str]]) -> Non
     stored = None
     for file in folder.glob(f"{_SESSIONS}/*"):
         saved = read_cache(file)
-        told, unrelated = saved.get("told", {}), saved.get("unrelated", ())
-        if told or unrelated:
+        if told := saved.get("told", {}):
             stored = stored_tags() if stored is None else stored
-            if all(tag in stored for tag in (*told, *unrelated)):
+            if all(tag in stored for tag in told):
                 continue
-            if any(tag not in stored for tag in told):
-                saved |= {"told": {}, "lost_a_tag": True}
             # First, since a cache that cannot be written says nothing.
             file.unlink(missing_ok=True)
-            write_cache(file, saved | {"unrelated": []})
+            write_cache(file, saved | {"told": {}, "lost_a_tag": True})
 
 
 def newsworthy(intents: Iterable[Intent]) -> dict[str, Intent]:
@@ -114,7 +108,7 @@ def tell_news(
 ) -> str:
     """Word the changes and note them as told. With the store out of reach, only expiry is known.
 
-    `places` holds the tags that were found to concern this work, with the code that they bind to.
+    `places` holds, by tag, the keys and code that there was time to find.
     """
     changes: list[tuple[str, Told | None, str]] = []
     for tag, told in memory.told.items():
@@ -128,8 +122,7 @@ def tell_news(
             continue
         changes.append((tag, None, f"- {code_span(tag)}: no longer in force; {ending}"))
     for tag, intent in (in_force or {}).items():
-        applies = intent.branch or intent.standing or tag in places or tag in memory.told
-        if applies and memory.told.get(tag) != as_told(intent):
+        if memory.told.get(tag) != as_told(intent):
             changes.append((tag, as_told(intent), _line(intent, places.get(tag, ()))))
     return _within_limit(memory, changes)
 
@@ -157,7 +150,9 @@ def _line(intent: Intent, places: tuple[str, ...]) -> str:
             status_of(intent),
             channel=f"{channel.platform} #{channel.name}" if channel and channel.name else "",
             expires_at=_expiry(intent),
-            binds=places[:MAX_PLACES],
+            binds=(places or tuple(map(str, intent.keys)))[:MAX_PLACES],
+            candidates=len(intent.keys) * intent.is_unsure,
+            amount=amount_of(intent),
         )
     )
 

@@ -1,6 +1,7 @@
 """How an intent reads in status, in the digest and in replies."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from bot.services.reports.report import Button, Code, Line, Link, Menu, Part, Section
 from bot.services.reports.wording import Wording, platform_name
@@ -10,6 +11,7 @@ from intents.model import Intent, Source, State
 from intents.store.health import Gap
 
 MOST_MOVE_CHOICES = 15
+MAX_KEYS_SHOWN = 3
 SEPARATOR = "·"
 
 
@@ -33,7 +35,9 @@ class IntentLines:
         number = (f"[{intent.id}]",) if intent.source is Source.CHAT and intent.id else ()
         rest = [part for part in (*details, *self._origin(intent)) if part]
         joined = [each for part in rest for each in (SEPARATOR, part)]
-        return Line((*number, Code(intent.tag), *joined), self._controls(intent))
+        return Line(
+            (*number, Code(intent.tag), *self._setting(intent), *joined), self._controls(intent)
+        )
 
     def status_line(self, intent: Intent, *, with_place: bool = False) -> Line:
         say = self._say
@@ -59,6 +63,14 @@ class IntentLines:
     def conflict_line(self, conflict: Conflict) -> Line:
         ours, other = self.line(conflict.silent), self.line(conflict.settled)
         state = f"({self._say(f'state_{conflict.settled.state}')})"
+        if conflict.effect:
+            key = conflict.effect.keys[0]
+            where = Code(f"{key.path}:{key.line}"), Code(key.name)
+            other = self.line(
+                replace(conflict.settled, decision=conflict.effect),
+                self.place(conflict.settled),
+                *where,
+            )
         return Line((*ours.parts, self._say("conflicts_with"), *other.parts, state), ours.controls)
 
     def gap(self, gap: Gap) -> str:
@@ -68,6 +80,19 @@ class IntentLines:
             start=self._say.time(gap.starts_at),
             end=self._say.time(gap.ends_at),
         )
+
+    def _setting(self, intent: Intent) -> list[Part]:
+        if intent.source is not Source.CHAT or not intent.keys:
+            return []
+        keys = [Code(str(key)) for key in intent.keys[:MAX_KEYS_SHOWN]]
+        if intent.is_unsure:
+            return [SEPARATOR, self._say("unsure_key"), *keys]
+        limit = intent.decision.limit
+        return [
+            SEPARATOR,
+            *keys,
+            *([self._say(f"amount_{limit[0]}", value=limit[1])] if limit else []),
+        ]
 
     def _origin(self, intent: Intent) -> list[Part]:
         parts: list[Part] = [f"#{intent.channel.name}"] if intent.channel else []
@@ -86,7 +111,14 @@ class IntentLines:
             return (drop,)
         keep = () if intent.confirmed else (Button(self._say("keep"), f"keep {intent.id}"),)
         is_settled = intent.state in (State.RECORDED, State.ARCHIVED)
-        return (*keep, drop, *(() if is_settled else self._move_menu(intent)))
+        menus = () if is_settled else (*self._key_menu(intent), *self._move_menu(intent))
+        return (*keep, drop, *menus)
+
+    def _key_menu(self, intent: Intent) -> tuple[Menu, ...]:
+        """By number, since a button's value is short."""
+        numbered = enumerate(intent.keys if intent.is_unsure else (), start=1)
+        choices = tuple(Button(str(key), f"bind {intent.id} {n}") for n, key in numbered)
+        return (Menu(self._say("bind"), choices),) if choices else ()
 
     def _move_menu(self, intent: Intent) -> tuple[Menu, ...]:
         place = self._places.get(intent.repository, Place(name=intent.repository))

@@ -3,8 +3,10 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
+from anchors.markup import code_span
 from intents.history.forges.forge import (
     COMMENT_MARKER,
     SUMMARY_MARKER,
@@ -14,14 +16,20 @@ from intents.history.forges.forge import (
     RefusedError,
 )
 from intents.history.records import PostedComment
+from intents.merge.reversals import Conflict, find_breaches
 from intents.model import Intent, Source, State
 from intents.store.history import History
+from intents.store.queries import Scope
 from intents.store.store import Store
 
 MOST_LISTED = 50
+MAX_WEIGHED = 200
 
 _HEADING = "**Decided in chat, and not yet in this branch's commits or description:**"
-_FOOTNOTE = "These are unconfirmed reports. A commit that says the same records one."
+_AGAINST = "**This branch moves a setting against a decision from chat:**"
+_FOOTNOTE = (
+    "These are unconfirmed reports. A commit that carries one out, or names its tag, records it."
+)
 _NOTHING_LEFT = "No decision from chat is waiting on this branch."
 
 
@@ -30,13 +38,20 @@ def update_comments(forge: Forge, store: Store, repository: str, now: datetime) 
     history = History(store.database)
     posted = history.posted_comments(repository)
     awaited = history.awaited_branches(repository, now)
+    scope = Scope(repository=repository)
+    decided = store.queries.in_force(replace(scope, sources=(Source.CHAT,)), now, MAX_WEIGHED)
+    changing = {each.branch for each in store.queries.changing_keys(scope, decided.intents, now)}
     problem = None
     for number, branch in sorted(history.open_pull_requests(repository).items()):
         before = posted.get(number)
-        silent = _silent_decisions(store, repository, branch, now) if branch in awaited else []
-        body = comment_body(silent)
+        may_say = branch in awaited or branch in changing
+        told = store.queries.briefing(repository, branch, now).intents if may_say else ()
+        from_chat = [intent for intent in told if intent.source is Source.CHAT]
+        silent = [i for i in from_chat if i.branch == branch and i.state is not State.RECORDED]
+        breaches = find_breaches(from_chat, (intent for intent in told if intent.branch == branch))
+        body = comment_body(silent, breaches)
         checksum = hashlib.sha256(body.encode()).hexdigest()
-        if before.checksum == checksum if before else not silent:
+        if before.checksum == checksum if before else not (silent or breaches):
             continue
         try:
             comment_id = _write(forge, number, _candidates(forge, number, before), body)
@@ -66,24 +81,29 @@ def post_summaries(forge: Forge, texts: Mapping[int, str]) -> str | None:
     return problem
 
 
-def comment_body(silent: Sequence[Intent]) -> str:
-    """Tags and times only: the readers of a pull request may not be in the channel."""
-    if not silent:
-        return f"{COMMENT_MARKER}\n{_NOTHING_LEFT}"
-    lines = [f"- `{each.tag}` ({each.decided_at:%Y-%m-%d %H:%M} UTC)" for each in silent]
-    if len(lines) > MOST_LISTED:
-        lines[MOST_LISTED:] = [f"- and {len(lines) - MOST_LISTED} more"]
-    return "\n".join([COMMENT_MARKER, _HEADING, "", *lines, "", _FOOTNOTE])
+def comment_body(silent: Sequence[Intent], breaches: Sequence[Conflict] = ()) -> str:
+    """Tags, times and keys only: the readers of a pull request may not be in the channel."""
+    parts = []
+    if breaches:
+        parts.append(_listed(_AGAINST, list(map(_breach_line, breaches))))
+    if silent:
+        lines = [f"- `{each.tag}` ({each.decided_at:%Y-%m-%d %H:%M} UTC)" for each in silent]
+        parts += [_listed(_HEADING, lines), _FOOTNOTE]
+    return f"{COMMENT_MARKER}\n" + ("\n\n".join(parts) or _NOTHING_LEFT)
 
 
-def _silent_decisions(store: Store, repository: str, branch: str, now: datetime) -> list[Intent]:
-    return [
-        intent
-        for intent in store.queries.briefing(repository, branch, now).intents
-        if intent.source is Source.CHAT
-        and intent.branch == branch
-        and intent.state is not State.RECORDED
-    ]
+def _breach_line(breach: Conflict) -> str:
+    assert breach.effect is not None
+    key = breach.effect.keys[0]
+    return (
+        f"- `{breach.silent.tag}`: {breach.effect.action} of {code_span(key.name)}"
+        f" at {code_span(f'{key.path}:{key.line}')}"
+    )
+
+
+def _listed(heading: str, lines: list[str]) -> str:
+    more = [f"- and {len(lines) - MOST_LISTED} more"] if len(lines) > MOST_LISTED else []
+    return "\n".join([heading, "", *lines[:MOST_LISTED], *more])
 
 
 def _candidates(forge: Forge, number: int, before: PostedComment | None) -> list[int]:

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from bot.services.repositories import WatchedRepository
@@ -146,15 +146,18 @@ def _reader(
     summaries: PullRequestSummaries,
 ) -> "Reader":
     """The word lists take longer to load than an idle sync takes to run."""
+    from anchors.changes.commits import commit_diffs
     from bot.services.chat.catalog import Catalog
+    from bot.services.code.indexing import read_index_settings
     from intents.history.reading import Reader
 
     vocabulary = Catalog(workspace).vocabulary_for(repository)
     return Reader(
         repository.name,
-        repository.directory,
         access.remote,
         vocabulary,
         now,
-        summaries.read_symbols,
+        partial(commit_diffs, repository.directory, settings=read_index_settings(workspace.config)),
+        summaries.read_diff,
+        workspace.settings.amounts,
     )

@@ -7,6 +7,7 @@ from anchors.changes.files import resolve_commit
 from intents.errors import AnchorsError, SettingsError
 from intents.history.forges.forge import PullRequest
 from intents.history.records import Status
+from intents.keys import Diff
 from intents.model import Action
 from intents.vocabulary.tokens import parts_of
 
@@ -22,12 +23,13 @@ class PullRequestSummaries:
         # Of the open pull requests that were read, by number.
         self.texts: dict[int, str] = {}
 
-    def read_symbols(self, pull: PullRequest, paths: Sequence[str]) -> list[tuple[Action, str]]:
-        """The main symbols that it adds and removes. Its summary is left in `texts`."""
+    def read_diff(self, pull: PullRequest, paths: Sequence[str]) -> Diff:
+        """What it does to settings and symbols. Its summary is left in `texts`."""
         # An idle sync needs no parser.
         from anchors.changes.comparison import compare
         from anchors.changes.edits import EditKind
         from anchors.changes.summary import summarize
+        from anchors.config.moves import setting_changes
         from bot.services.code.indexing import read_index_settings
 
         head = pull.tracked.head
@@ -38,9 +40,10 @@ class PullRequestSummaries:
         except SettingsError:
             raise
         except AnchorsError:
-            # Git has not fetched these commits yet; the forge's patch still gives intents.
-            return []
-        summary = summarize([file for file in compared if file.path in paths])
+            # Git has not fetched these commits yet; the forge's list of files still gives intents.
+            return Diff()
+        compared = [file for file in compared if file.path in paths]
+        summary = summarize(compared)
         if summary.headline and pull.tracked.status is Status.OPEN:
             heading = f"**What this changes, read from the diff at {head[:8]}:**"
             self.texts[pull.tracked.number] = f"{heading}\n\n{summary.markdown()}"
@@ -48,4 +51,5 @@ class PullRequestSummaries:
         lone = (edit for edit in summary.edits if edit.kind in actions)
         # "No new use of get" would be the wrong lesson from the removal of one class's `get`.
         telling = (edit for edit in lone if len(parts_of(edit.name)) > 1)
-        return [(actions[edit.kind], edit.name) for edit in telling][:MOST_SYMBOLS]
+        symbols = [(actions[edit.kind], edit.name) for edit in telling][:MOST_SYMBOLS]
+        return Diff(settings=setting_changes(compared).changes, symbols=symbols)

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from intents.errors import AnchorsError
 from intents.history.records import TrackedPullRequest
+from intents.keys import PathChange
 
 # Opens the comment that lists silent decisions, so that it is never read back as a review.
 COMMENT_MARKER = "<!-- intent-anchors -->"
@@ -62,30 +63,6 @@ class Comment:
 
 
 @dataclass(frozen=True, slots=True)
-class FileChange:
-    # None for a new file, and for a deleted one.
-    old_path: str | None
-    new_path: str | None
-    hunks: str = field(repr=False)
-
-    @property
-    def path(self) -> str:
-        return self.new_path or self.old_path or ""
-
-    @property
-    def patch(self) -> str:
-        """As `git diff` prints it."""
-        lines = [f"diff --git a/{self.old_path or self.path} b/{self.path}"]
-        if self.old_path is None or self.new_path is None:
-            lines.append(f"{'new' if self.new_path else 'deleted'} file mode 100644")
-        elif self.old_path != self.new_path:
-            lines += [f"rename from {self.old_path}", f"rename to {self.new_path}"]
-        lines.append(f"--- a/{self.old_path}" if self.old_path else "--- /dev/null")
-        lines.append(f"+++ b/{self.new_path}" if self.new_path else "+++ /dev/null")
-        return "\n".join([*lines, self.hunks.removesuffix("\n"), ""])
-
-
-@dataclass(frozen=True, slots=True)
 class Listing:
     # Later pages are requested only as they are reached.
     pull_requests: Iterable[PullRequest]
@@ -102,7 +79,7 @@ class Forge(Protocol):
 
     def comments(self, number: int) -> Iterator[Comment]: ...
 
-    def changes(self, number: int) -> Iterator[FileChange]: ...
+    def changes(self, number: int) -> Iterator[PathChange]: ...
 
     def has_member(self, key: str) -> bool: ...
 

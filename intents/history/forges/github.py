@@ -11,12 +11,12 @@ from intents.history.forges.client import Client, Link, Moment, Name, Number
 from intents.history.forges.forge import (
     Author,
     Comment,
-    FileChange,
     Listing,
     PullRequest,
     RefusedError,
 )
 from intents.history.records import Status, TrackedPullRequest
+from intents.keys import PathChange
 
 API_VERSION = "2022-11-28"
 
@@ -102,7 +102,6 @@ class _File(BaseModel):
     previous_filename: Name | None = None
     status: str
     # Absent for a binary or very large file.
-    patch: str = ""
 
 
 class _Permission(BaseModel):
@@ -143,12 +142,11 @@ class GitHub:
                         file=remark.path,
                     )
 
-    def changes(self, number: int) -> Iterator[FileChange]:
+    def changes(self, number: int) -> Iterator[PathChange]:
         for file in self._client.every(f"{self._root}/pulls/{number}/files", _File):
-            yield FileChange(
+            yield PathChange(
                 None if file.status == "added" else file.previous_filename or file.filename,
                 None if file.status == "removed" else file.filename,
-                file.patch,
             )
 
     def has_member(self, key: str) -> bool:

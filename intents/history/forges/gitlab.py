@@ -12,12 +12,12 @@ from intents.history.forges.client import Client, Link, Moment, Name, Number
 from intents.history.forges.forge import (
     Author,
     Comment,
-    FileChange,
     Listing,
     PullRequest,
     RefusedError,
 )
 from intents.history.records import Status, TrackedPullRequest
+from intents.keys import PathChange
 
 REPORTER_ACCESS = 20
 # Some versions answer 500 to a page of more than 30.
@@ -99,7 +99,6 @@ class _Diff(BaseModel):
     new_path: Name
     new_file: bool
     deleted_file: bool
-    diff: str = ""
 
 
 class _Member(BaseModel):
@@ -137,13 +136,12 @@ class GitLab:
                     file=note.position.new_path if note.position else None,
                 )
 
-    def changes(self, number: int) -> Iterator[FileChange]:
+    def changes(self, number: int) -> Iterator[PathChange]:
         path = f"{self._root}/{number}/diffs"
         for file in self._client.every(path, _Diff, {"per_page": DIFF_PAGE_SIZE}):
-            yield FileChange(
+            yield PathChange(
                 None if file.new_file else file.old_path,
                 None if file.deleted_file else file.new_path,
-                file.diff,
             )
 
     def has_member(self, key: str) -> bool:

@@ -64,10 +64,11 @@ def test_edges_carry_the_intents_of_their_symbols(shop):
     assert "intents" not in calls["src/middleware/auth.ts::validateSession"]
 
 
-def test_an_intent_of_no_branch_enters_only_where_it_binds(shop):
+def test_every_intent_of_no_branch_enters_with_the_nearest_first(shop):
     loose = [intent(Action.REMOVE, (term,), branch=None) for term in ("jwt", "kafka")]
-    assert tags_in(pack_of(shop, *loose)) == ["remove-jwt"]
-    assert tags_in(pack_of(shop, *loose, files=("billing/invoice.py",))) == ["remove-kafka"]
+    assert tags_in(pack_of(shop, *loose)) == ["remove-jwt", "remove-kafka"]
+    elsewhere = pack_of(shop, *loose, files=("billing/invoice.py",))
+    assert tags_in(elsewhere) == ["remove-kafka", "remove-jwt"]
 
 
 @pytest.mark.parametrize(
@@ -82,8 +83,8 @@ def test_an_intent_of_no_branch_enters_only_where_it_binds(shop):
 def test_a_dependency_that_the_lexicon_lacks_binds_to_its_importers(repository, term, path, source):
     repository.commit("Start", {path: source, "other.py": "import json"})
     loose = intent(Action.REMOVE, (term,), branch=None)
-    assert tags_in(pack_of(repository, loose, files=(path,))) == [f"remove-{term}"]
-    assert tags_in(pack_of(repository, loose, files=("other.py",))) == []
+    (anchor,) = pack_of(repository, loose, files=("other.py",))["intent_anchors"]
+    assert {place.partition("::")[0] for place in anchor["binds"]} == {path}
 
 
 def test_a_standing_rule_always_applies_and_comes_first(shop):

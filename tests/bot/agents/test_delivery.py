@@ -61,11 +61,9 @@ def test_what_a_pack_would_leave_out_is_no_news(shop):
     private = Channel(platform="slack", id="G1", name="secret", private=True, shared=False)
     decide(shop, intent(branch="main"))
     decide(shop, intent(Action.UPGRADE, ("postgres",), channel=private))
-    decide(shop, intent(Action.UPGRADE, ("kafka",), branch=None))
     assert delivery(shop).at_prompt("a") == ""
-    shop.write({"billing/invoice.py": "import kafka\n"})
-    assert delivery(shop, minutes=1).at_prompt("a") == ""
-    assert delivery(shop, minutes=3).at_prompt("a").count("\n- ") == 1
+    decide(shop, intent(Action.UPGRADE, ("kafka",), branch=None))
+    assert delivery(shop, minutes=1).at_prompt("a").count("\n- ") == 1
 
 
 def test_a_new_branch_or_an_unknown_session_gets_the_whole_pack(shop):

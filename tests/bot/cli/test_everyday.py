@@ -21,9 +21,11 @@ def test_the_demo_tells_the_story_and_touches_no_real_store(anchors, tmp_path, m
     monkeypatch.setenv("ANCHORS_STORE", f"sqlite:///{tmp_path}/real.db")
     told = anchors("demo").stdout
     for moment in (
-        "increase-redis-pool · pending, 23 h 40 min left",
+        "redis.pool_size · pending, 23 h 40 min left",
         "function createRedisPool(url: string, poolSize: number)",
-        "Chat decisions in the pack: 0",
+        "increase-redis-pool, bound to config.yaml::redis.pool_size",
+        "increase-redis-pool · config.yaml::redis.pool_size · recorded",
+        "fail config.yaml:3: `config.yaml::redis.pool_size` is lowered",
         "Files that hold a message: 0",
     ):
         assert moment in told

@@ -1,7 +1,7 @@
 import pytest
 
 from intents.history.forges.forge import COMMENT_MARKER
-from intents.model import Action, Channel, Decision, Source
+from intents.model import Action, Channel, Decision, Key, Source
 from tests.bot.services.sync.team import RAISE_POOL
 from tests.fakes.forge import OUTSIDER
 
@@ -72,3 +72,19 @@ def test_a_forgotten_comment_is_adopted_an_outsiders_is_not_and_a_deleted_one_re
     team.sync()
 
     assert pull.remarks[0].body.split("`")[1::2] == ["enable-tracing", "increase-redis-pool"]
+
+
+def test_it_names_a_setting_that_the_branch_moves_against_a_decision(team, forge):
+    team.configure(path=team.git.path, comment=True, **forge.settings)
+    team.commit("Add settings", {"config.yaml": "redis:\n  pool_size: 10\n"})
+    keys = (Key("config.yaml", "redis.pool_size"),)
+    team.decide(decision=Decision(Action.INCREASE, ("redis", "pool"), keys=keys))
+    team.start("cache", files={"config.yaml": "redis:\n  pool_size: 2\n"})
+    pull = forge.open("cache", "Fix the footer", "The footer overlapped the page on phones.")
+    team.sync()
+    line = "- `increase-redis-pool`: decrease of `redis.pool_size` at `config.yaml:2`"
+    assert line in pull.remarks[0].body
+
+    team.commit_on("cache", "Tune", {"config.yaml": "redis:\n  pool_size: 20\n"})
+    team.sync()
+    assert "redis" not in pull.remarks[0].body

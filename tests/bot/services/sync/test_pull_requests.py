@@ -5,7 +5,7 @@ from tests.fakes.forge import BOT, HIDDEN_MEMBER, OUTSIDER
 
 FORGE = (Source.PULL_REQUEST, Source.REVIEW)
 CONSTRAINT = "Please ensure session timeout is configurable"
-POOL_DIFF = {"redis.yaml": "@@ -1,2 +1,2 @@\n redis:\n-  pool_size: 10\n+  pool_size: 50\n"}
+POOL_DIFF = {"config.yaml": "@@ -1,2 +1,2 @@\n redis:\n-  pool_size: 10\n+  pool_size: 50\n"}
 
 
 def test_title_and_reviews_become_intents(team, forge):
@@ -27,16 +27,27 @@ def test_title_and_reviews_become_intents(team, forge):
 
 
 def test_with_no_description_the_diff_records_a_decision(team, forge):
-    team.start("cache")
+    team.commit("Add settings", {"config.yaml": "redis:\n  pool_size: 10\n"})
+    commit = team.start("cache", files={"config.yaml": "redis:\n  pool_size: 50\n"})
     chat = team.decide(branch="cache")
-    pull = forge.open("cache", "WIP", None, files=POOL_DIFF)
+    forge.open("cache", "WIP", None, files=POOL_DIFF)
 
     team.sync()
 
-    assert (team.now(chat).state, team.now(chat).recorded_link) == (
-        State.RECORDED,
-        forge.link(pull),
-    )
+    assert (team.now(chat).state, team.now(chat).ref) == (State.RECORDED, commit)
+    assert "increase-redis-pool-size" in team.tags(Source.PULL_REQUEST)
+
+
+def test_a_tag_pasted_into_a_description_records_its_decision(team, forge):
+    team.start("cache")
+    chat = team.decide(branch="cache")
+    pull = forge.open("cache", "Prepare for the sale", "What we agreed on, nothing more.")
+    team.sync()
+    assert team.now(chat).state is State.PENDING
+
+    forge.edit(pull, body="What we agreed on: `increase-redis-pool`.")
+    team.sync()
+    assert team.now(chat).recorded_link == forge.link(pull)
 
 
 def test_edits_and_deletions_are_followed(team, forge):

@@ -1,5 +1,7 @@
 import pytest
 
+from anchors.changes.commits import commit_diffs
+from anchors.index.skips import IndexSettings
 from intents.history.extract.diffs import diff_decisions
 
 
@@ -9,15 +11,20 @@ def tags(repository, vocabulary):
 
     def between(before, after):
         repository.commit("Before", before)
-        repository.commit("After", after)
-        patch = repository.git("diff", "-M", "HEAD~", "HEAD")
-        return sorted(decision.tag for decision in diff_decisions(patch, vocabulary))
+        commit = repository.commit("After", after)
+        diff = commit_diffs(repository.path, [commit], IndexSettings())[commit]
+        return sorted(decision.tag for decision in diff_decisions(diff, vocabulary))
 
     return between
 
 
 CHART = "dependencies:\n  - name: grafana\n    version: {}\n"
-POM = "<dependency>\n<artifactId>{}</artifactId>\n<version>{}</version>\n</dependency>\n"
+POM = (
+    "<project><dependencies><dependency>\n<artifactId>{}</artifactId>\n<version>{}</version>\n"
+    "</dependency></dependencies></project>\n"
+)
+PYPROJECT = '[project]\ndependencies = ["{}"]\n'
+COMPOSE = "services:\n  cache:\n    image: {}\n"
 
 
 @pytest.mark.parametrize(
@@ -25,8 +32,8 @@ POM = "<dependency>\n<artifactId>{}</artifactId>\n<version>{}</version>\n</depen
     [
         (
             "package.json",
-            '{\n"version": "1.0.0",\n"moment": "^2.1.0",\n"pg": "^8.9.0"\n}\n',
-            '{\n"version": "1.1.0",\n"pg": "^8.10.0",\n"ioredis": "^5.0.0"\n}\n',
+            '{"version": "1.0.0", "dependencies": {"moment": "^2.1.0", "pg": "^8.9.0"}}',
+            '{"version": "1.1.0", "dependencies": {"pg": "^8.10.0", "ioredis": "^5.0.0"}}',
             ["add-redis", "remove-moment", "upgrade-postgres"],
         ),
         (
@@ -35,13 +42,28 @@ POM = "<dependency>\n<artifactId>{}</artifactId>\n<version>{}</version>\n</depen
             "django==4.2\ncelery\n",
             ["add-celery", "downgrade-django"],
         ),
-        ("pyproject.toml", '  "httpx>=0.27",\n', '  "httpx>=0.28",\n', ["upgrade-httpx"]),
-        ("go.mod", "\ta.io/b/pgx/v4 v4.18.0\n", "\ta.io/b/pgx/v5 v5.0.0\n", ["upgrade-pgx"]),
+        (
+            "pyproject.toml",
+            PYPROJECT.format("httpx>=0.27"),
+            PYPROJECT.format("httpx>=0.28"),
+            ["upgrade-httpx"],
+        ),
+        (
+            "go.mod",
+            "require a.io/b/pgx/v4 v4.18.0\n",
+            "require a.io/b/pgx/v5 v5.0.0\n",
+            ["upgrade-pgx"],
+        ),
         ("pom.xml", POM.format("guava", "31.1"), POM.format("guava", "32.0"), ["upgrade-guava"]),
         ("Chart.yaml", CHART.format("1.9"), CHART.format("1.10"), ["upgrade-grafana"]),
         ("requirements/extras/a.txt", "redis>=4\n", "redis>=5\n", ["upgrade-redis"]),
         ("Dockerfile", "FROM python:3.12-slim\n", "FROM python:3.11-slim\n", ["downgrade-python"]),
-        ("compose.yml", "  image: redis:6.2\n", "  image: redis:7.0\n", ["upgrade-redis"]),
+        (
+            "compose.yml",
+            COMPOSE.format("redis:6.2"),
+            COMPOSE.format("redis:7.0"),
+            ["upgrade-redis"],
+        ),
         (
             "deploy/prod/values.yaml",
             "redis:\n  poolSize: 10\n  timeout: 2m\n",
@@ -49,7 +71,7 @@ POM = "<dependency>\n<artifactId>{}</artifactId>\n<version>{}</version>\n</depen
             ["decrease-redis-timeout-production", "increase-redis-pool-size-production"],
         ),
         ("app.toml", "[cache]\nenabled = true\n", "[cache]\nenabled = false\n", ["disable-cache"]),
-        (".env", "DISABLE_CACHE=true\n", "DISABLE_CACHE=false\n", ["enable-cache"]),
+        (".env.example", "DISABLE_CACHE=true\n", "DISABLE_CACHE=false\n", ["enable-cache"]),
         ("app.yml", "memory: 1Gi\n", "memory: 512Mi\n", ["decrease-memory"]),
         (
             "app.yml",

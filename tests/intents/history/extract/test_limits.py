@@ -11,6 +11,8 @@ from intents.history.extract.diffs import diff_decisions
 from intents.history.extract.pull_requests import pull_request_decisions, review_decisions
 from intents.history.extract.statements import MOST_DECISIONS
 from intents.history.extract.tables import chinese_words, english_verbs, grammar
+from intents.keys import Diff, Entry, KeyChange, PathChange, ValueKind
+from intents.model import Action
 
 LONGEST_TAG = 100
 SMALL_WORDS = sorted({word for words in grammar().values() for word in words})
@@ -22,13 +24,14 @@ pieces = st.one_of(
 
 
 def readings(text, vocabulary):
-    patch = f"diff --git a/x b/{text}\n@@ -1 +1 @@\n-{text}: 1\n+{text}: 2\n"
+    before, after = (Entry(text or "a", 1, ValueKind.NUMBER, value) for value in "12")
+    diff = Diff([PathChange("x", text)], [KeyChange(text, Action.INCREASE, before, after)])
     return [
         commit_decisions(text, vocabulary),
         pull_request_decisions(text, text, vocabulary),
         review_decisions(f"Please ensure {text}", vocabulary),
         review_decisions(text, vocabulary),
-        diff_decisions(patch, vocabulary),
+        diff_decisions(diff, vocabulary),
     ]
 
 

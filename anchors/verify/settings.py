@@ -1,0 +1,210 @@
+"""Finds settings that a change moves against a decision from chat."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from anchors.changes.change import Change, FileChange
+from anchors.changes.commits import may_set_keys
+from anchors.changes.files import FileStatus
+from anchors.config.formats import format_of, is_code_format, read_config
+from anchors.config.moves import setting_changes
+from anchors.config.values import direction
+from anchors.index.blobs import read_blobs
+from anchors.index.skips import PathSkips
+from anchors.verify.report import NEGATIVE, Finding, Status
+from anchors.verify.wording import described, how_to_drop, why_unconfirmed
+from intents.git import GitError, git
+from intents.history.extract.effects import key_effect
+from intents.keys import KeyChange
+from intents.match.values import has_cap
+from intents.merge.agreement import agrees, breaks
+from intents.merge.keyed import after_moves, guarding, has_direction, is_step_under_ceiling
+from intents.model import Action, Decision, Intent, Key, Source
+from intents.vocabulary.vocabulary import Vocabulary
+
+_COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
+_DONE = {
+    Action.INCREASE: "is raised",
+    Action.DECREASE: "is lowered",
+    Action.UPGRADE: "is upgraded",
+    Action.DOWNGRADE: "is downgraded",
+    Action.ENABLE: "is switched",
+    Action.DISABLE: "is switched",
+    Action.REMOVE: "is cut down",
+}
+
+
+@dataclass(frozen=True)
+class Past:
+    """The commits behind a change, which may undo the one that recorded a decision."""
+
+    change: Change
+
+    def is_on_branch(self, commit: str) -> bool:
+        base, tip = (side.commit or "HEAD" for side in (self.change.before, self.change.after))
+        return self._holds(tip, commit) and not self._holds(base, commit)
+
+    def read(self, revision: str, path: str) -> bytes | None:
+        """None where git lacks it, as a shallow clone may."""
+        return next(iter(read_blobs(self.change.after.root, [f"{revision}:{path}"]).values()), None)
+
+    def _holds(self, tip: str, commit: str) -> bool:
+        try:
+            git(self.change.after.root, "merge-base", "--is-ancestor", commit, tip)
+        except GitError:
+            return False
+        return True
+
+
+class SettingChecks:
+    def __init__(self, intents: Sequence[Intent], vocabulary: Callable[[], Vocabulary]) -> None:
+        self._decided = [intent for intent in intents if intent.source is Source.CHAT]
+        self._vocabulary = vocabulary
+        self._bound_paths = {key.path for intent in self._decided for key in intent.keys}
+
+    @property
+    def count(self) -> int:
+        return sum(bool(intent.keys) for intent in self._decided)
+
+    def check_change(
+        self, change: Change, files: Iterable[FileChange], skips: PathSkips
+    ) -> Iterator[Finding]:
+        renamed = {old for new, old in change.origins.items() if new != old}
+        configs = (
+            file
+            for file in files
+            if not (file.path in renamed and file.status is FileStatus.DELETED)
+            and (file.path in self._bound_paths or may_set_keys(file.path, skips))
+        )
+        return self._check(configs, Past(change))
+
+    def check_pieces(self, files: Iterable[FileChange]) -> Iterator[Finding]:
+        """A piece of a file leaves keys out without removing them."""
+        return self._check(files, None)
+
+    def _check(self, files: Iterable[FileChange], past: Past | None) -> Iterator[Finding]:
+        if not self._decided:
+            return
+        changes, unread = setting_changes(file for file in files if format_of(file.path))
+        for path, problem in unread.items():
+            if path in self._bound_paths or (past and not is_code_format(path)):
+                evidence = f"{path} cannot be read ({problem}), so no decision was checked in it"
+                yield Finding(NEGATIVE, Status.UNKNOWN, evidence, "Check its syntax.", path, 1)
+        moved = self._with_effects(change for change in changes if past or change.after)
+        for intent in self._decided:
+            for rule in guarding(intent):
+                since_record = self._since_record(intent, rule, past) if past else None
+                yield from self._judge(
+                    intent, rule, moved if since_record is None else since_record, past
+                )
+
+    def _with_effects(self, changes: Iterable[KeyChange]) -> list[tuple[KeyChange, Decision]]:
+        return [(each, key_effect(each, self._vocabulary(), amounts=True)) for each in changes]
+
+    def _since_record(
+        self, intent: Intent, rule: Decision, past: Past
+    ) -> list[tuple[KeyChange, Decision]] | None:
+        """Where the branch itself carried the decision out, undoing that shows in no diff."""
+        commit = _recording_commit(intent)
+        if not (commit and intent.effects and rule.keys and past.is_on_branch(commit)):
+            return None
+        path = rule.keys[0].path
+        sides = past.read(commit, path), past.change.after.read(path)
+        changes, unread = setting_changes([FileChange(path, FileStatus.MODIFIED, None, *sides)])
+        if unread:
+            return None
+        # A key that has left the file may have moved, which only the whole diff can tell.
+        has_left = any(
+            c.before and c.before.key == rule.keys[0].name and not c.after for c in changes
+        )
+        return (
+            None
+            if has_left and intent.effects[0].action is not Action.ADD
+            else self._with_effects(changes)
+        )
+
+    def _judge(
+        self,
+        intent: Intent,
+        rule: Decision,
+        moved: Sequence[tuple[KeyChange, Decision]],
+        past: Past | None,
+    ) -> Iterator[Finding]:
+        renames = [effect for change, effect in moved if not change.entry.key]
+        rule = after_moves(rule, renames)
+        for change, effect in moved:
+            is_its_key = not set(rule.keys).isdisjoint(effect.keys)
+            if breaks(effect, rule):
+                doubt = _doubt(intent, rule, effect)
+            elif is_its_key and effect.action is not Action.REFACTOR:
+                unsettled = _unsettled(intent, rule, change, effect, past)
+                if unsettled is None:
+                    continue
+                doubt = unsettled
+            else:
+                continue
+            if later := self._asking_for(effect, intent):
+                # A remark in chat does not quietly overrule what a person kept.
+                if not intent.confirmed or later.confirmed:
+                    continue
+                doubt = f"{described(later)} asks for it"
+            yield _finding(intent, change, doubt)
+
+    def _asking_for(self, effect: Decision, earlier: Intent) -> Intent | None:
+        later = (each for each in self._decided if each.decided_at > earlier.decided_at)
+        return next((each for each in later if agrees(each.decision, effect)), None)
+
+
+def _doubt(intent: Intent, rule: Decision, effect: Decision) -> str:
+    """Why a change that goes against the rule may not go against what was meant."""
+    if unconfirmed := why_unconfirmed(intent):
+        return unconfirmed
+    if intent.is_unsure and all(key.name != rule.keys[0].name for key in effect.keys):
+        return f"the decision is likelier about `{rule.keys[0]}`"
+    if not rule.keys and rule.environment and not effect.environment:
+        return f"the decision is only about {rule.environment}"
+    if rule.forbids in (Action.INCREASE, Action.DECREASE) and rule.amount and not rule.amount.value:
+        return f"its {rule.amount.bound} was not kept, and may not be reached"
+    return ""
+
+
+def _unsettled(
+    intent: Intent, rule: Decision, change: KeyChange, effect: Decision, past: Past | None
+) -> str | None:
+    """For a change to the rule's key whose direction proves nothing: a doubt, "" or None."""
+    if rule.forbids and is_step_under_ceiling(rule, effect):
+        is_capped = change.after is not None and has_cap(change.after.value)
+        return None if is_capped else "its ceiling was not kept, and may not be reached"
+    commit = _recording_commit(intent)
+    if not (commit and intent.effects) or (has_direction(rule) and has_direction(effect)):
+        return None
+    if past and _puts_back(change, commit, past):
+        return ""
+    return "the new value may serve it as well"
+
+
+def _puts_back(change: KeyChange, commit: str, past: Past) -> bool:
+    content = change.before and past.read(f"{commit}^", change.old_path)
+    if not (content and change.before and change.after):
+        return False
+    entries = read_config(change.old_path, content).entries
+    earlier = next((entry for entry in entries if entry.key == change.before.key), None)
+    return earlier is not None and direction(earlier, change.after) is None
+
+
+def _recording_commit(intent: Intent) -> str | None:
+    return intent.ref if _COMMIT_ID.fullmatch(intent.ref or "") else None
+
+
+def _finding(intent: Intent, change: KeyChange, doubt: str) -> Finding:
+    key = Key(change.path, change.entry.key)
+    done = _DONE.get(change.action, "is changed") if change.after else "is removed"
+    return Finding(
+        NEGATIVE,
+        Status.UNKNOWN if doubt else Status.FAIL,
+        f"`{key}` {done}, against {described(intent)}" + f"; but {doubt}" * bool(doubt),
+        f"Put `{key.name}` back.{how_to_drop(intent)}",
+        key.path,
+        change.entry.line,
+    )

@@ -1,0 +1,23 @@
+"""How a finding speaks of a decision."""
+
+from intents.model import BranchRule, Intent, Source, State
+
+_GIVEN_BY_NAME = (BranchRule.NAMED, BranchRule.MOVED)
+
+
+def described(intent: Intent) -> str:
+    origin = "a standing rule" if intent.standing else f"from a {intent.source.replace('_', ' ')}"
+    if intent.source is Source.CHAT and not intent.standing:
+        origin = "reported in chat" if intent.state is State.PENDING else "decided in chat"
+    return f"`{intent.tag}` ({origin})"
+
+
+def how_to_drop(intent: Intent) -> str:
+    is_droppable = intent.source is Source.CHAT
+    return f" If the decision does not hold, `/anchors drop {intent.id or 'ID'}`." * is_droppable
+
+
+def why_unconfirmed(intent: Intent) -> str:
+    """Empty for a decision that was kept, recorded or given its branch by name."""
+    is_hearsay = intent.state is State.PENDING and intent.branch_rule not in _GIVEN_BY_NAME
+    return "nobody named this branch in chat" * is_hearsay
