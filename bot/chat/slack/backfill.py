@@ -37,7 +37,7 @@ class Backfill:
         live = self._team.live_messages(self._room.channel)
         with self._team.feed.catching_up(self._room.channel.id):
             whole = self._collect(self._history.since(self._since))
-            self._threads |= self._old_threads(live)
+            self._threads |= self._old_threads(live) | self._history.threads_alive(self._since)
             oldest = translate.to_timestamp(self._since)
             for parent in sorted(self._threads, reverse=True):
                 whole = whole and self._collect(self._history.thread(parent, oldest=oldest))
@@ -82,7 +82,7 @@ class Backfill:
         return True
 
     def _old_threads(self, live: list[LiveMessage]) -> set[str]:
-        """History does not list a thread that began before the period, however lively it is."""
+        """These may have begun too long ago to be found in history."""
         return {each.thread_id for each in live if each.thread_id and each.sent_at >= self._since}
 
     def _erase_deleted_agreements(self, live: list[LiveMessage], seen: dict[str, Message]) -> None:

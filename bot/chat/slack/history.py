@@ -6,7 +6,7 @@ from itertools import islice
 
 from bot.chat.slack.api import SlackError
 from bot.chat.slack.team import Team
-from bot.chat.slack.translate import Payload, is_tombstone, string, to_timestamp
+from bot.chat.slack.translate import Payload, is_tombstone, string, to_time, to_timestamp
 from intents.model import Channel
 from intents.store.messages import LiveMessage
 
@@ -33,6 +33,15 @@ class History:
     def since(self, moment: datetime) -> Iterator[Payload]:
         """Newest first, without the replies in threads."""
         return self._read("conversations.history", oldest=to_timestamp(moment))
+
+    def threads_alive(self, moment: datetime) -> set[str]:
+        """Those that began before it and have a reply after it, among the latest messages."""
+        earlier = self._read("conversations.history", latest=to_timestamp(moment))
+        return {
+            string(parent, "ts")
+            for parent in islice(earlier, MOST_SEARCHED_FOR_PARENT)
+            if (replied := to_time(string(parent, "latest_reply"))) and replied >= moment
+        }
 
     def thread(self, parent: str, **period: object) -> Iterator[Payload]:
         try:

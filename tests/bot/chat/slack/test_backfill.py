@@ -149,3 +149,10 @@ def test_past_the_limit_the_newest_are_read_and_nothing_is_erased(bot, slack, in
     bot.wait_for_log("too many messages")
     assert bot.tags() == [RAISED, UPGRADED]
     assert [gap.recovered for gap in bot.store.health.gaps_since(ago(hours=1))] == [False]
+
+
+def test_a_reply_in_a_thread_that_began_last_week_is_caught_up(bot, slack, infra):
+    old = slack.say(infra, "hm", at=utc_now() - timedelta(days=7), deliver=False).ts
+    slack.say(infra, RAISE, thread=old, deliver=False)
+    bot.start()
+    assert bot.tags() == [RAISED]
