@@ -23,14 +23,17 @@ _RESIZE_BY_VERSION_CHANGE = {Action.UPGRADE: Action.INCREASE, Action.DOWNGRADE: 
 
 def action_of(clause: Clause, slots: Slots) -> Action:
     action = clause.action
+    if action is Action.KEEP and roles_in(clause.theme[:1]) & {"more", "less"}:
+        return Action.INCREASE if clause.theme[0].has("more") else Action.DECREASE
     if action is Action.KEEP and (clause.source or clause.rival):
         # "Keep 90 days instead of 30".
         return _action_by_value(clause, slots) or action
-    if action is Action.REVERT and _goes_to_version(clause, slots):
+    puts_back = clause.lemma == "put back" and may_be_version(clause.theme)
+    if puts_back or (action is Action.REVERT and _goes_to_version(clause, slots)):
         return Action.DOWNGRADE
     if action in (Action.KEEP, Action.AVOID, Action.REVERT):
         return action
-    if "verb:fetches" in clause.cues and not clause.source and names_version(clause.theme):
+    if takes_new_version(clause) and not has_quantity(slots.theme[-1:]):
         return Action.UPGRADE
     cancels = action is Action.DISABLE or "verb:cancels" in clause.cues
     if cancels and (any(map(change_named_by, clause.theme[-1:])) or _cancels_deed(clause)):
@@ -54,6 +57,20 @@ def _cancels_deed(clause: Clause) -> bool:
     return comes_first and "verb:cancels" in clause.cues and verb is not None and not verb.loose
 
 
+def takes_new_version(clause: Clause) -> bool:
+    """In "take 2.4", and in "2.4 is out, rolling it out", the verb hardly matters."""
+    if clause.source or clause.rival:
+        return False
+    things = [word for word in clause.theme + clause.target if not word.has("pronoun")]
+    adopts = clause.action in (Action.ADD, *SWAPS) and all(word.has("number") for word in things)
+    if adopts and may_be_version(things):
+        return True
+    if "verb:fetches" in clause.cues and names_version(clause.theme):
+        return True
+    is_out = not clause.cues.isdisjoint({"reason:release", "reason:version"})
+    return is_out and not things and "verb:follows" in clause.cues
+
+
 def _goes_to_version(clause: Clause, slots: Slots) -> bool:
     is_amount = has_quantity(slots.theme + slots.target) or has_unit(clause.target)
     return may_be_version(clause.target) and not is_amount
@@ -62,7 +79,8 @@ def _goes_to_version(clause: Clause, slots: Slots) -> bool:
 def _action_by_amount(clause: Clause, slots: Slots) -> Action | None:
     """Reads "give it more memory" and "add two replicas"."""
     roles = roles_in(clause.theme)
-    if clause.lemma == "give" and roles & {"more", "less"}:
+    adds_size = clause.lemma == "add" and has_unit(clause.theme) and clause.theme[-1].has("number")
+    if ("verb:allots" in clause.cues or adds_size) and roles & {"more", "less"}:
         return Action.INCREASE if "more" in roles else Action.DECREASE
     if clause.action not in _MAY_RESIZE or not slots.theme:
         return None
@@ -115,6 +133,10 @@ def _implied_direction(clause: Clause, vague: bool) -> bool | None:
     if "verb:allots" in clause.cues and has_value and "reason:starved" in clause.cues:
         return True
     complaint = roles_in(clause.earlier) & {"lacking", "excessive"}
+    # "The files are too big, set the limit to 4G" complains of something else.
+    nouns = {word.text for word in clause.theme if word.is_noun}
+    if nouns and nouns.isdisjoint(word.text for word in clause.earlier):
+        complaint -= {"excessive"}
     return "lacking" in complaint if vague and has_value and len(complaint) == 1 else None
 
 
@@ -135,15 +157,14 @@ def _size_or_version(clause: Clause, slots: Slots) -> Action:
         return _RESIZE_BY_VERSION_CHANGE[action] if is_size and has_value else action
     of_version = any(term.name == "version" for term in slots.theme[-1:])
     may_version = not clause.cues.isdisjoint({"verb:versions", "verb:advances"})
-    of_version = of_version or (
-        not slots.theme and "reason:version" in clause.cues and may_version and not clause.target
-    )
     if of_version or (may_version and _is_versioned(clause, slots)):
         return Action.UPGRADE if action is Action.INCREASE else Action.DOWNGRADE
     is_product = [term.kind for term in slots.theme] == [Kind.PRODUCT] and len(clause.theme) == 1
     if clause.lemma == "cap" and is_product and not has_unit(clause.target):
         # "Cap numpy at 2" holds a version.
         return Action.KEEP
+    if clause.lemma == "加到" and slots.target and not _has_number(clause):
+        return Action.ADD
     if "release" in roles_in(clause.theme):
         return Action.UPGRADE if action is Action.INCREASE else Action.DOWNGRADE
     if "newest" in roles_in(clause.target):
@@ -212,7 +233,9 @@ def _is_versioned(clause: Clause, slots: Slots) -> bool:
     # "Node 10 is retired, taking it to 12".
     if "reason:version" in clause.cues and (is_decimal or (moves and _has_number(clause))):
         return True
-    if has_decimal(clause.target) and (has_named_thing(slots.theme) or clause.lemma == "bump"):
+    if has_decimal(clause.target) and (
+        has_named_thing(slots.theme) or clause.lemma in ("bump", "update")
+    ):
         return True
     # "Bump redis", but not "bump redis maxclients".
     last = next((word for word in reversed(clause.theme) if not word.has("number")), None)

@@ -7,7 +7,8 @@ from intents.amounts import amount_direction, is_unit, version_direction
 from intents.detect.words import Word
 
 # An address is none.
-_VERSION = re.compile(r"(?!\d\d+(?:\.\d+){3}$)(?:v\d|\d+\.(?:\d+[.-]|x))")
+_VERSION = re.compile(r"(?!(?:0|\d\d+)(?:\.\d+){3}$)(?:v\d|\d+\.(?:\d+[.-]|x))")
+_SIZE = re.compile(r"[\d.]+(?:[kmgt]i?b|[mgt]i|[gt])")
 _DIGITS = "0123456789."
 _DECIMAL = re.compile(r"\d+\.\d+")
 
@@ -37,6 +38,10 @@ def has_decimal(words: Sequence[Word]) -> bool:
 def may_be_version(words: Sequence[Word]) -> bool:
     """Less than one is more often a share."""
     return looks_like_version(words) or (has_decimal(words) and not _value(words).startswith("0"))
+
+
+def is_version_or_size(word: Word) -> bool:
+    return word.has("number") and (may_be_version([word]) or _SIZE.fullmatch(word.text) is not None)
 
 
 def names_version(words: Sequence[Word]) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from intents.attribution.mention import Mention
-from intents.detect.actions import RESIZES
-from intents.detect.amounts import may_be_version
+from intents.detect.actions import RESIZES, takes_new_version
+from intents.detect.amounts import looks_like_version, may_be_version
 from intents.detect.chinese.grammar import chinese_clauses
 from intents.detect.chinese.lexer import chinese_words
 from intents.detect.clause import Clause, Frame
@@ -101,11 +101,12 @@ def _meant(
     is_own = names_something(spoken)
     topics = last_topics(spoken, vocabulary) or (() if is_own else topics_before)
     is_version = may_be_version(clause.target) and clause.action not in RESIZES
-    meant = list(referent(topics, Action.UPGRADE if is_version else clause.action))
-    if is_version and not meant:
+    upgrades = takes_new_version(clause)
+    meant = list(referent(topics, Action.UPGRADE if is_version or upgrades else clause.action))
+    if is_version and not meant and not looks_like_version(clause.target):
         meant = [t for t in referent(topics, Action.INCREASE) if t.kind is Kind.QUANTITY]
     # "Shipping it" speaks of the work, not of the last thing named.
-    if "verb:delivers" in clause.cues and not (clause.target or clause.theme[1:]):
+    if "verb:delivers" in clause.cues and not (upgrades or clause.target or clause.theme[1:]):
         meant, is_own = [], False
     clause.cues.add("it:resolved" if meant else "it:unnamed" if is_own else "it:unresolved")
     if not clause.theme and not clause.target:

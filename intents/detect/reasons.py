@@ -12,7 +12,9 @@ from intents.vocabulary.vocabulary import Vocabulary
 
 # Fewer words before a clause greet or agree, and give no reason.
 FEWEST_IN_REASON = 3
+MAX_WORDS_IN_ANNOUNCEMENT = 32
 
+_OTHER_TALK = ("second", "yours", "question", "opaque", "local", "hedge", "thinks", "joke")
 _DESCRIPTIONS = frozenset({Frame.STATE, Frame.OTHERS, Frame.HEADLINE, Frame.HABIT})
 _PLANS = frozenset({Frame.JOINT, Frame.COMMIT, Frame.UNDERWAY, Frame.ORDER, Frame.NEED})
 
@@ -34,18 +36,37 @@ def reason_cues(
         "reason:starved": not roles.isdisjoint({"starved", "lacking"}),
         "reason:fault": not roles.isdisjoint({"starved", "lacking", "excessive", "fault"}),
         "reason:version": _names_a_version(others, vocabulary),
+        "reason:release": not roles.isdisjoint({"release", "outdated"}),
         "before-plan": any(c.start >= clause.end and c.frame in _PLANS for c in clauses),
         "before-change": any(c.start >= clause.end for c in clauses),
         "after-plan": any(c.end <= clause.start and c.frame in _PLANS for c in clauses),
     }
-    return {name for name, holds in facts.items() if holds}
+    cues = {name for name, holds in facts.items() if holds}
+    return cues | {"announces"} if _announces(clause, words, others, vocabulary) else cues
+
+
+def _announces(
+    clause: Clause, words: Sequence[Word], others: Sequence[Word], vocabulary: Vocabulary
+) -> bool:
+    """The usual shape of one: a short, technical reason beside what the speaker will do."""
+    is_plan = clause.frame in _PLANS or (clause.language == "zh" and clause.frame is Frame.STATE)
+    is_brief = len(others) > FEWEST_IN_REASON and len(words) <= MAX_WORDS_IN_ANNOUNCEMENT
+    if not (is_plan and is_brief and roles_in(words).isdisjoint(_OTHER_TALK)):
+        return False
+    terms = terms_of(words, vocabulary, as_object=False)
+    has_value = "number" in roles_in(clause.target)
+    return has_value or any(term.kind is not Kind.GENERAL for term in terms)
 
 
 def is_reason(clause: Clause) -> bool:
     """In "upstream dropped the flag, I'm removing it" only the second clause decides."""
-    describes = clause.language == "en" and clause.frame in _DESCRIPTIONS
+    if clause.language == "zh":
+        complains = not roles_in(clause.words).isdisjoint({"fault", "symptom", "starved", "itself"})
+        return complains and clause.frame is Frame.STATE and "before-change" in clause.cues
+    describes = clause.frame in _DESCRIPTIONS or clause.cues >= {"helper:past", "helper:be"}
     is_news = not roles_in(clause.words).isdisjoint({"now", "lasting", "announce"})
-    is_own = is_news or clause.action is Action.KEEP or "number" in roles_in(clause.target)
+    stays = clause.action is Action.KEEP and "symptom" not in roles_in(clause.words)
+    is_own = is_news or stays or "number" in roles_in(clause.target)
     return describes and "before-plan" in clause.cues and not is_own
 
 

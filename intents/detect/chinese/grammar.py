@@ -110,6 +110,11 @@ def _main_verb(part: Sequence[Word]) -> int | None:
         return verbs[1][0]
     if (calls_off and names_change) or "from" in roles_in(part[first:final]):
         return final
+    has_value = "number" in roles_in(part[final + 1 : final + 2])
+    is_done_to = closes and "object" in roles_in(part[:first])
+    if not firm and (is_done_to or (has_value and final_verb.lemma.endswith(tuple("到成为")))):
+        # So it is in "限制放到 4G" and "把自动建表关了".
+        return final
     sure = [i for i, _ in verbs if not part[i].has("doubtful", "term")]
     if not firm:
         # In "不用改" and "用脚本改" the 用 only leads to the verb.

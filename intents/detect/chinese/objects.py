@@ -9,7 +9,7 @@ from intents.model import Action
 
 # Verbs such as 换成 and 迁到 are followed by their destination.
 _DESTINATION_ENDINGS = (*"到成为至往向回在用走去入", "->")
-_SET_A_VALUE = (Action.UPDATE, Action.UPGRADE, Action.DOWNGRADE, Action.KEEP)
+_SET_A_VALUE = (Action.UPDATE, Action.UPGRADE, Action.DOWNGRADE, Action.KEEP, Action.REPLACE)
 _CONTENT = (
     "term",
     "latin",

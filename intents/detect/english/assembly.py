@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from intents.detect.amounts import names_version
 from intents.detect.clause import Clause, Frame
 from intents.detect.english.frames import VerbGroup
 from intents.detect.english.objects import Predicate
@@ -93,7 +94,8 @@ def _place_partner(clause: Clause, predicate: Predicate) -> None:
 def _place_amount(clause: Clause) -> None:
     """The new value follows the thing in "give the vm 3G of ram" and "let nginx wait 90s"."""
     at = next((at for at, word in enumerate(clause.theme) if word.has("number")), None)
-    if "verb:allots" in clause.cues and at is not None and not clause.negated:
+    is_version = "verb:fetches" in clause.cues and names_version(clause.theme)
+    if "verb:allots" in clause.cues and at is not None and not (clause.negated or is_version):
         clause.action, clause.target = Action.UPDATE, clause.theme[at : at + 2]
         clause.target = [word for word in clause.target if word.has("number", "unit")]
     elif "verb:places" in clause.cues and "number" in roles_in(clause.scope[:1]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from intents.detect.amounts import names_version
+from intents.detect.amounts import is_version_or_size, names_version
 from intents.detect.clause import Clause, Frame
 from intents.detect.english.assembly import assemble
 from intents.detect.english.context import (
@@ -21,6 +21,7 @@ from intents.detect.words import Word, roles_in
 from intents.model import Action
 from intents.vocabulary.verbs import Form, Verb
 
+_UNLISTED = Verb("unlisted", Action.UPDATE, loose=True)
 _MAY_BE_NOUN = frozenset({Frame.STATE, Frame.OTHERS, Frame.HEADLINE})
 _SURELY_VERB = frozenset(Frame) - _MAY_BE_NOUN - {Frame.ORDER}
 _NEVER_OFFERS = _MAY_BE_NOUN | {
@@ -34,6 +35,7 @@ _NEVER_OFFERS = _MAY_BE_NOUN | {
 
 def english_clauses(words: Sequence[Word]) -> Iterator[Clause]:
     asks = is_question(words)
+    words = _with_unlisted_verbs(words)
     read_up_to, found = 0, False
     for index, word in enumerate(words):
         if word.verb is None or index < read_up_to:
@@ -46,6 +48,24 @@ def english_clauses(words: Sequence[Word]) -> Iterator[Clause]:
             yield clause
     if not asks:
         yield from verbless_clauses(words, beside_verb=found)
+
+
+def _with_unlisted_verbs(words: Sequence[Word]) -> Sequence[Word]:
+    """Before a version or a size, any verb sets it: "we'll offer 2G", "doing 3.4.0"."""
+    if not any(is_version_or_size(word) for word in words):
+        return words
+    read = list(words)
+    for index, word in enumerate(words):
+        if word.verb or not word.text.isalpha() or not word.roles <= {"performs", "do"}:
+            continue
+        before = words[index - 1].roles if index else frozenset({"pause"})
+        is_gerund = word.text.endswith("ing") and not before.isdisjoint({"pause", "so", "be"})
+        if is_gerund or not before.isdisjoint({"will", "lets"}):
+            end = read_predicate(words, index + 1).end
+            if any(map(is_version_or_size, words[index + 1 : end])):
+                forms = frozenset({Form.GERUND if is_gerund else Form.BASE})
+                read[index] = replace(word, verb=replace(_UNLISTED, forms=forms))
+    return read
 
 
 def _clauses_at(

@@ -162,7 +162,9 @@ def _ends_predicate(words: Sequence[Word], index: int, start: int) -> bool:
 def _is_particle(words: Sequence[Word], index: int) -> bool:
     if not words[index].has("particle"):
         return False
-    return not words[index].has("scope", "from") or not _is_before_noun(words, index)
+    # "Switch them off over christmas" switches nothing over.
+    opens = ("scope", "from", "rival") if words[index - 1].text == "off" else ("scope", "from")
+    return not words[index].has(*opens) or not _is_before_noun(words, index)
 
 
 def _is_before_noun(words: Sequence[Word], index: int) -> bool:

@@ -143,6 +143,8 @@ def test_other_talk_gets_none(chat, text):
         ("moving frob to 1.7.1", "upgrade"),
         ("frob has a DoS advisory, going to 3.7", "upgrade"),
         ("let's switch the disk to gp3", "update-disk"),
+        ("the files are too big, let's set the upload limit to 4G", "update-upload-limit"),
+        ("frob 2.4 is out, rolling it out", "upgrade"),
         ("存储从 256 扩到 1T", "increase-storage"),
         ("shiro 1.7 不兼容，先退回 1.6", "downgrade"),
         ("生产还开着 mock，关掉", "disable-mock-production"),

@@ -3,7 +3,7 @@
 import pytest
 
 UNKNOWN_OR_NARROWER = [
-    ("remove", "Remove the kafka TODO"),
+    ("remove", "let's remove the kafka FIXME"),
     ("remove", "Remove the redis frobnicator"),
     ("remove", "let's remove redis_frobnicator"),
     ("remove", "let's remove the redis cache frobnicator"),
@@ -66,6 +66,10 @@ def test_known_words_keep_the_narrowing(chat, text, tag):
 )
 def test_a_cancelled_change_is_at_most_ruled_out(chat, text, tag):
     assert chat.say(text) in ([tag], [])
+
+
+def test_a_note_about_a_product_is_not_the_product(chat):
+    assert chat.say("Remove the kafka TODO") in ([], ["remove"])
 
 
 def test_cancelling_a_change_rules_it_out(chat):
