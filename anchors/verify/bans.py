@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from anchors.config.dependencies import pypi_name
 from anchors.languages.registry import without_ending
-from anchors.verify.dependencies import normalised
 from anchors.verify.wording import described, why_unconfirmed
 from intents.match.words import singular_words
 from intents.model import Action, Intent, Source, State
@@ -34,9 +34,13 @@ class Ban:
     overruled_by: Intent | None = None
 
     def covers_package(self, module: str) -> bool:
-        name = normalised(module).removeprefix("node:").removeprefix("@types/")
+        name = _normalised(module).removeprefix("node:").removeprefix("@types/")
+        # Maven's `org.redisson:redisson-core` goes by its group, its artifact and `redisson`.
+        group, _, artifact = name.rpartition(":")
         return any(
-            name == each or name.startswith((f"{each}/", f"{each}.")) for each in self.packages
+            known in (each, pypi_name(each)) or known.startswith((f"{each}/", f"{each}."))
+            for known in (artifact, group, group.rpartition(".")[2])
+            for each in self.packages
         )
 
     def covers_name(self, name: str) -> bool:
@@ -114,10 +118,14 @@ def _ban(intent: Intent, terms: Sequence[str], vocabulary: Vocabulary) -> Ban:
     is_own_name = len(words) > 1 or not (is_ordinary or products)
     return Ban(
         intent,
-        frozenset(map(normalised, packages)),
+        frozenset(map(_normalised, packages)),
         words if is_own_name else frozenset(),
         frozenset(others if products else ()),
     )
+
+
+def _normalised(package: str) -> str:
+    return package.lower().replace("_", "-")
 
 
 def last_name(module: str) -> str:

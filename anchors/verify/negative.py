@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from anchors.config.formats import is_manifest, read_config
 from anchors.languages.registry import is_code
 from anchors.languages.shared.reader import Project, Reader
 from anchors.languages.shared.values import Outside
 from anchors.languages.syntax import line
 from anchors.verify.bans import Ban, last_name
-from anchors.verify.dependencies import MANIFEST, dependencies_of, normalised
 from anchors.verify.edit import Edit
 from anchors.verify.report import NEGATIVE, Finding, Status
 from anchors.verify.wording import described, how_to_drop
@@ -33,7 +33,7 @@ def check_bans(
     if not bans:
         return
     new = list(_uses(edit.new, edit.added)) if edit.new else []
-    declared = list(_dependencies(edit)) if MANIFEST.search(edit.path) else []
+    declared = list(_dependencies(edit)) if is_manifest(edit.path) else []
     rows = edit.new_text.split("\n")
     for ban in bans:
         uses = [use for use in new if _is_covered(ban, use)]
@@ -62,7 +62,7 @@ def check_bans(
 def _was_a_tidy_up(intent: Intent, edit: Edit, before: Project, use: _Use) -> bool:
     """A commit that removes a library from one file, while others keep it, rules nothing out."""
     is_removal = intent.source is Source.COMMIT and intent.decision.action is Action.REMOVE
-    if not (is_removal and use.package and edit.new) or any(map(MANIFEST.search, intent.files)):
+    if not (is_removal and use.package and edit.new) or any(map(is_manifest, intent.files)):
         return False
     if "import" in intent.decision.subjects:
         return True
@@ -113,9 +113,11 @@ def _uses(reader: Reader, lines: Collection[int]) -> Iterator[_Use]:
 
 
 def _dependencies(edit: Edit) -> Iterator[_Use]:
-    old = set(map(normalised, dependencies_of(edit.path, edit.before)))
-    rows = edit.new_text.split("\n")
-    for name in sorted(dependencies_of(edit.path, edit.after)):
-        if normalised(name) not in old:
-            row = next((n for n in sorted(edit.added) if name in rows[n - 1]), 1)
-            yield _Use("depends on", name, name, row)
+    before, after = (
+        read_config(edit.path, content).entries if content else ()
+        for content in (edit.before, edit.after)
+    )
+    old = {entry.package for entry in before}
+    for entry in after:
+        if entry.package and entry.package not in old:
+            yield _Use("depends on", entry.package, entry.package, entry.line)

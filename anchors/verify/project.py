@@ -5,6 +5,8 @@ from functools import cached_property, lru_cache
 
 from tree_sitter import Node
 
+from anchors.config.dependencies import pypi_name
+from anchors.config.formats import is_manifest, read_config
 from anchors.index.contents import facts_in
 from anchors.index.skips import is_vendored
 from anchors.index.snapshot import Snapshot
@@ -16,7 +18,6 @@ from anchors.languages.shared.reader import Reader
 from anchors.languages.shared.targets import Target
 from anchors.languages.shared.workspace import Workspace
 from anchors.paths import folder_of
-from anchors.verify.dependencies import MANIFEST, dependencies_of, normalised
 from intents.errors import AnchorsError
 
 # A tree takes some thirty times the room of its source.
@@ -51,12 +52,13 @@ class Project(Memo):
 
     @cached_property
     def dependencies(self) -> frozenset[str]:
-        manifests = [path for path in self.files.paths if MANIFEST.search(path)]
+        manifests = list(filter(is_manifest, self.files.paths))
         self.files.preload(manifests)
         return frozenset(
-            normalised(name)
+            pypi_name(entry.package)
             for path in manifests
-            for name in dependencies_of(path, self.files.read(path))
+            for entry in read_config(path, self.files.read(path) or b"").entries
+            if entry.package
         )
 
     def module(self, path: str, written: str) -> Target | None:
@@ -69,7 +71,7 @@ class Project(Memo):
     def was_own(self, path: str, module: str) -> bool:
         """Whether an import that looks like a library's meant a file of ours until this change."""
         found = self.previous and self.previous.module(path, module)
-        is_library = normalised(module) in self.dependencies if found and found.path else True
+        is_library = pypi_name(module) in self.dependencies if found and found.path else True
         return not is_library
 
     def passing_reader(self, path: str) -> Reader | None:

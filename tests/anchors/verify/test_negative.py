@@ -24,9 +24,11 @@ def said(decision, **changes):
         ({"cmd/a.go": 'package main\nimport "github.com/golang-jwt/jwt/v5"'}, 2, "imports `git"),
         ({"src/login.ts": ("  check(id);", "  jwt.verify(id);")}, 7, "calls `jwt.verify`"),
         ({"package.json": ('"^9"', '"^9",\n"jose": "5"')}, 5, "depends on `jose`"),
-        ({"requirements.txt": ("celery", "celery\nPyJWT[crypto]==2")}, 3, "depends on `PyJWT`"),
-        ({"pyproject.toml": '[project]\ndependencies = ["python_jose"]'}, 2, "depends on `python_"),
+        ({"requirements.txt": ("celery", "celery\nPyJWT[crypto]==2")}, 3, "depends on `pyjwt`"),
+        ({"pyproject.toml": '[project]\ndependencies = ["python_jose"]'}, 2, "depends on `python-"),
         ({"go.mod": ("go 1.22", "require github.com/golang-jwt/jwt/v5 v5")}, 3, "depends on `git"),
+        ({"build.gradle": 'api "org.bitbucket:jose:0.9"'}, 1, "depends on `org.bitbucket:jose`"),
+        ({"build.gradle": 'api "com.example.jwt:core:1"'}, 1, "depends on `com.example.jwt:core`"),
     ],
 )
 def test_bringing_in_what_is_left(check, edits, line, use):
