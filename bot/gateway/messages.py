@@ -2,12 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from bot.services.gateway.refusal import RefusalError
 from bot.services.gateway.reply_code import Answer
 from bot.services.gateway.review import Subject
+from bot.services.gateway.tool_calls import ToolCall
+
+# Of the newest tool calls of a conversation, which may explain a failure.
+MAX_EARLIER_CHARACTERS = 1_000_000
 
 _OWN_FIELD = "anchors"
 _NAMES = ("repository", "branch")
@@ -50,7 +54,18 @@ def read_request(content: bytes, headers: Mapping[str, str]) -> ChatRequest:
     names = [own.get(name) or headers.get(f"Anchors-{name.title()}") or None for name in _NAMES]
     if not all(isinstance(name, str | None) for name in names):
         raise _bad_request("the repository and the branch should be strings")
-    return ChatRequest(body, Subject(names[0], names[1], own.get("pack")))
+    return ChatRequest(body, Subject(names[0], names[1], own.get("pack"), _calls_in(messages)))
+
+
+def _calls_in(messages: list[dict[str, Any]]) -> list[ToolCall]:
+    found, room = [], MAX_EARLIER_CHARACTERS
+    for message in reversed(messages):
+        calls = _Calls()
+        calls.add(message, is_whole=True)
+        for call in calls.gathered():
+            if (room := room - len(call.arguments)) >= 0:
+                found.append(call)
+    return found
 
 
 def json_object(content: bytes) -> dict[str, Any] | None:
@@ -61,29 +76,58 @@ def json_object(content: bytes) -> dict[str, Any] | None:
     return value if isinstance(value, dict) else None
 
 
+@dataclass(repr=False)
+class _Call:
+    id: object
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+
+
+class _Calls:
+    """One choice's tool calls."""
+
+    def __init__(self) -> None:
+        self._calls: list[_Call] = []
+        self._open: dict[str, _Call] = {}
+
+    def add(self, said: Mapping[str, Any], *, is_whole: bool) -> None:
+        older = [{"function": each} for each in _objects([said.get("function_call")])]
+        for part in (*_objects(said.get("tool_calls")), *older):
+            index, given = str(part.get("index")), part.get("id")
+            body = next(iter(_objects([part.get("function"), part.get("custom")])), {})
+            call = self._open.get(index)
+            # Some servers number every call 0, or none at all.
+            is_next = given != (call and call.id) if given else "index" not in part
+            if call is None or is_whole or (is_next and body.get("name")):
+                call = self._open[index] = _Call(given)
+                self._calls.append(call)
+            call.name = call.name or str(body.get("name") or "")
+            more = body.get("arguments") or body.get("input") or ""
+            call.arguments.append(more if isinstance(more, str) else json.dumps(more))
+
+    def gathered(self) -> tuple[ToolCall, ...]:
+        return tuple(ToolCall(call.name, "".join(call.arguments)) for call in self._calls)
+
+
 class Transcript:
     """Gathers what each choice says, from one whole completion or from a stream's chunks."""
 
     def __init__(self) -> None:
-        self._texts: dict[str, list[str]] = {}
-        self._calling_tools: set[str] = set()
+        self._choices: dict[str, tuple[list[str], _Calls]] = {}
+        self.calls_tools = False
 
     def add(self, completion: Mapping[str, Any]) -> None:
         for place, choice in enumerate(choices_of(completion)):
-            index = str(choice.get("index", place))
-            texts = self._texts.setdefault(index, [])
+            texts, calls = self._choices.setdefault(str(choice.get("index", place)), ([], _Calls()))
             for said in _objects([choice.get("message") or choice.get("delta")]):
                 content = said.get("content")
                 parts = [content, *(part.get("text") for part in _objects(content))]
                 texts += (part for part in parts if isinstance(part, str))
-                if said.get("tool_calls") or said.get("function_call"):
-                    self._calling_tools.add(index)
+                calls.add(said, is_whole=bool(choice.get("message")))
+                self.calls_tools |= bool(said.get("tool_calls") or said.get("function_call"))
 
     def answers(self) -> list[Answer]:
-        return [
-            Answer("".join(texts), calls_tools=index in self._calling_tools)
-            for index, texts in self._texts.items()
-        ]
+        return [Answer("".join(texts), calls.gathered()) for texts, calls in self._choices.values()]
 
 
 def choices_of(completion: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -1,4 +1,8 @@
-"""Relays server-sent events as they come, but holds the closing ones until there is a verdict."""
+"""Relays server-sent events as they come, but holds some until there is a verdict.
+
+Those are the closing ones, and all from the first tool call on: a client may run a call as soon as
+its arguments are whole.
+"""
 
 import json
 import re
@@ -11,6 +15,8 @@ from bot.services.gateway.refusal import RefusalError, Report
 from bot.services.gateway.reply_code import Answer
 
 _DONE = b"[DONE]"
+# A comment, which keeps proxies from timing out.
+_STILL_THERE = b":\n\n"
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
 _LONGEST_EVENT_END = 4
 
@@ -22,12 +28,13 @@ async def verified_stream(
     relay = _Relay()
     try:
         async for events in _events(pieces):
-            yield b"".join(map(relay.passed_on, events))
+            passed = b"".join(map(relay.passed_on, events))
+            yield passed or (_STILL_THERE if relay.transcript.calls_tools else b"")
             if relay.has_failed:
                 return
             if relay.is_done:
                 break
-        if not relay.is_done and not any(map(choices_of, relay.held)):
+        if not relay.is_done and not any(map(_is_finished, relay.held)):
             raise bad_upstream("ended its stream before the reply was complete")
         report = await verify(relay.transcript.answers())
     except RefusalError as refusal:
@@ -51,20 +58,24 @@ class _Relay:
             return b""
         chunk = json_object(data) or {}
         self.transcript.add(chunk)
-        if _may_be_closing(chunk):
+        is_withheld = self.transcript.calls_tools and choices_of(chunk) and not chunk.get("error")
+        if is_withheld or _may_be_closing(chunk):
             self.held.append(chunk)
             return b""
         self.has_failed = bool(chunk.get("error"))
         released = b""
-        if choices_of(chunk):
+        if choices_of(chunk) and not self.transcript.calls_tools:
             released, self.held = b"".join(map(_event, self.held)), []
         return released + event + b"\n\n"
 
 
 def _may_be_closing(chunk: dict[str, Any]) -> bool:
     """A finished choice, or the usage that follows the last one."""
-    finished = any(choice.get("finish_reason") for choice in choices_of(chunk))
-    return (finished or chunk.get("choices") == []) and not chunk.get("error")
+    return (_is_finished(chunk) or chunk.get("choices") == []) and not chunk.get("error")
+
+
+def _is_finished(chunk: dict[str, Any]) -> bool:
+    return any(choice.get("finish_reason") for choice in choices_of(chunk))
 
 
 async def _events(pieces: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]]:

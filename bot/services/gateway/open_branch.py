@@ -8,8 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from anchors.index.listing import locate
+from anchors.index.skips import IndexSettings
+from anchors.index.snapshot import Snapshot as Files
 from anchors.pack.code import Code
 from bot.services.code.context import PackRequest, RenderedPack, compress, open_scope
+from bot.services.code.indexing import read_index_settings
 from bot.services.gateway.branches import Source, find_source
 from bot.services.gateway.briefings import Briefings
 from bot.services.repositories import WatchedRepository
@@ -27,6 +30,11 @@ class Snapshot:
     rendered: RenderedPack
     # None if the store could not be read.
     briefing: Briefing | None
+    index_settings: IndexSettings
+
+    @cached_property
+    def files(self) -> Files:
+        return Files.of_index(self.code.index)
 
 
 class OpenBranch:
@@ -83,10 +91,11 @@ class OpenBranch:
             format="markdown",
         )
         rendered = compress(request, self._workspace.clock(), briefing or _NO_STORE)
+        settings = read_index_settings(request.config)
         if self.snapshot and source == self._source:
-            return Snapshot(self.snapshot.code, rendered, briefing)
+            return Snapshot(self.snapshot.code, rendered, briefing, settings)
         with ExitStack() as opening:
             code, _, _ = opening.enter_context(open_scope(request))
             self._resources.close()
             self._resources.push(opening.pop_all())
-        return Snapshot(code, rendered, briefing)
+        return Snapshot(code, rendered, briefing, settings)

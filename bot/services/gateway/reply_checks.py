@@ -1,46 +1,83 @@
 """Verifies a reply's code, and fails it only where the rest of the reply leaves no doubt."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
-from anchors.verify.report import NEGATIVE, Finding, Status
-from anchors.verify.snippets import Snippet, verify_snippets
+from anchors.changes.change import Change
+from anchors.index.snapshot import Snapshot as Files
+from anchors.languages.registry import is_code
+from anchors.verify.checks import Checks
+from anchors.verify.edit import Edit
+from anchors.verify.project import Project
+from anchors.verify.report import Finding, Status
+from anchors.verify.snippets import Snippet, check_snippets, placed, verify_snippets
 from bot.services.gateway.open_branch import Snapshot
+from bot.services.gateway.proposal import Proposal
 from bot.services.gateway.reply_code import Answer, snippets_in
+from bot.services.gateway.reply_doubts import Doubts
+from bot.services.gateway.tool_calls import ToolCall
 
 REPLY = "reply"
 # Of all choices together: about 50,000 tokens.
 MAX_VERIFIED_CHARACTERS = 200_000
 MAX_VERIFIED_BLOCKS = 200
 
-# Blocks that can define a name, though they are not read as code.
-_DEFINING = frozenset({"diff", "patch", "json", "jsonc", "yaml", "yml", "toml", "env", "dotenv"})
-_LAST_WORD_QUOTED = re.compile(r"`[^`]*?(\w+)`")
-
 logger = logging.getLogger(__name__)
 
 
-def check_answers(snapshot: Snapshot, answers: Sequence[Answer]) -> list[list[Finding]]:
-    if sum(len(answer.text) for answer in answers) > MAX_VERIFIED_CHARACTERS:
+class _NotingChecks(Checks):
+    """Knows which files it was given: fixtures, manuals and generated code are passed over."""
+
+    paths: tuple[str, ...] = ()
+
+    def check_edit(self, edit: Edit, *rest: Any, **named: Any) -> None:
+        self.paths += (edit.path,)
+        super().check_edit(edit, *rest, **named)
+
+
+def check_answers(
+    snapshot: Snapshot, answers: Sequence[Answer], earlier: Sequence[ToolCall] = ()
+) -> list[list[Finding]]:
+    """`earlier` has the tool calls of the conversation so far."""
+    if sum(answer.length for answer in answers) > MAX_VERIFIED_CHARACTERS:
         return [[_unchecked(f"the reply is over {MAX_VERIFIED_CHARACTERS:,} characters")]]
-    return [list(_check_answer(snapshot, answer)) for answer in answers or [Answer("")]]
+    return [_guarded(snapshot, answer, earlier) for answer in answers or [Answer("")]]
 
 
-def _check_answer(snapshot: Snapshot, answer: Answer) -> Iterator[Finding]:
-    snippets = [_placed(snippet, snapshot) for snippet in snippets_in(answer.text)]
-    findings: Sequence[Finding] = ()
+def _guarded(snapshot: Snapshot, answer: Answer, earlier: Sequence[ToolCall]) -> list[Finding]:
+    try:
+        return list(dict.fromkeys(_check_answer(snapshot, answer, earlier)))
+    except Exception:
+        # A fault of ours is no evidence against a reply that took minutes to write.
+        logger.exception("could not verify a reply")
+        return [_unchecked("the checks broke off; the gateway's log says where")]
+
+
+def _check_answer(
+    snapshot: Snapshot, answer: Answer, earlier: Sequence[ToolCall]
+) -> Iterator[Finding]:
+    proposal = Proposal(snapshot.files, answer.calls)
+    said = (_placed(snippet, snapshot) for snippet in snippets_in(answer.text))
+    snippets = [each for each in said if not proposal.takes_out(each.text)] + proposal.pieces
+    yield from (_unchecked(each.cause) for each in proposal.unread)
     if len(snippets) > MAX_VERIFIED_BLOCKS:
         yield _unchecked(f"the reply has over {MAX_VERIFIED_BLOCKS} code blocks")
-    elif snippets:
-        findings = _verified(snapshot, snippets) or [_unchecked("no block is in a known language")]
-    elif not answer.calls_tools:
+        snippets = []
+    elif not snippets and not answer.calls:
         yield Finding(REPLY, Status.UNKNOWN, "the reply has no fenced code to check")
-    if answer.calls_tools:
-        yield _unchecked("tool calls are passed on unchecked")
+    for language in sorted({each.language[:20] for each in snippets if not each.is_code} - {""}):
+        yield _unchecked(f"a block of {language} was not checked as code")
+    findings: Sequence[Finding] = ()
+    if proposal.written:
+        findings = _verified_writes(snapshot, proposal, snippets)
+    elif snippets:
+        findings = verify_snippets(snapshot.code, snippets, snapshot.rendered.bindings)
+        findings = findings or [_unchecked("no block is in a known language")]
+    doubts = Doubts(snippets, proposal, earlier)
     for finding in findings:
-        if finding.status is Status.FAIL and (doubt := _doubt(finding, answer, snippets)):
+        if finding.status is Status.FAIL and (doubt := doubts.about(finding)):
             yield replace(
                 finding, status=Status.UNKNOWN, evidence=f"{finding.evidence}; but {doubt}"
             )
@@ -48,35 +85,31 @@ def _check_answer(snapshot: Snapshot, answer: Answer) -> Iterator[Finding]:
             yield finding
 
 
+def _verified_writes(
+    snapshot: Snapshot, proposal: Proposal, snippets: Sequence[Snippet]
+) -> Sequence[Finding]:
+    """As `anchors verify` would, once the calls had run."""
+    after = proposal.files()
+    origins = {path: proposal.origins.get(path, path) for path in proposal.written}
+    checks = _NotingChecks([binding.intent for binding in snapshot.rendered.bindings])
+    change = Change(snapshot.files, after, origins)
+    checks.check_change(change, snapshot.index_settings, snapshot.code.roles)
+    read = set(filter(is_code, checks.paths))
+    check_snippets(checks, Project(after), snippets)
+    return [*placed(checks.findings()), *_passed_over(after, read)]
+
+
+def _passed_over(after: Files, read: set[str]) -> Iterator[Finding]:
+    for path, content in after.overlay.items():
+        if content is not None and path not in read:
+            yield replace(_unchecked("this file was not checked as code"), file=path)
+
+
 def _placed(snippet: Snippet, snapshot: Snapshot) -> Snippet:
     """A bare name such as `routes.ts` does not say which folder is meant."""
     if not snippet.path or "/" in snippet.path or snippet.path in snapshot.code.index.paths:
         return snippet
     return Snippet(snippet.text, snippet.path.rpartition(".")[2]) if snippet.is_code else snippet
-
-
-def _doubt(finding: Finding, answer: Answer, snippets: Sequence[Snippet]) -> str:
-    if answer.calls_tools:
-        return "the reply's tool calls may change that"
-    quoted = _LAST_WORD_QUOTED.search(finding.evidence)
-    if finding.kind == NEGATIVE or not quoted:
-        return ""
-    for other in (snippet for snippet in snippets if not snippet.is_code):
-        # The last word of `./button.css` is the language of the block that holds it.
-        if other.language == quoted[1] or (
-            other.language in _DEFINING and quoted[1] in re.findall(r"\w+", other.text)
-        ):
-            return f"the reply's {other.language} block may provide it"
-    return ""
-
-
-def _verified(snapshot: Snapshot, snippets: Sequence[Snippet]) -> Sequence[Finding]:
-    try:
-        return verify_snippets(snapshot.code, snippets, snapshot.rendered.bindings)
-    except Exception:
-        # A fault of ours is no evidence against a reply that took minutes to write.
-        logger.exception("could not verify a reply")
-        return [_unchecked("the checks broke off; the gateway's log says where")]
 
 
 def _unchecked(cause: str) -> Finding:

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from anchors.index.contents import language_of
 from anchors.verify.snippets import Snippet
+from bot.services.gateway.tool_calls import ToolCall
 
 _MARKDOWN = MarkdownIt().disable(["inline", "html_block"])
 # Some templates open the thought in the prompt, so that the reply holds only its end.
@@ -30,7 +31,11 @@ class Answer:
     """One choice of a completion."""
 
     text: str
-    calls_tools: bool = False
+    calls: tuple[ToolCall, ...] = ()
+
+    @property
+    def length(self) -> int:
+        return len(self.text) + sum(len(call.arguments) for call in self.calls)
 
 
 def snippets_in(text: str) -> Iterator[Snippet]:

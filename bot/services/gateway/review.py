@@ -14,6 +14,7 @@ from bot.services.gateway.refusal import RefusalError, Report
 from bot.services.gateway.reply_checks import REPLY, check_answers
 from bot.services.gateway.reply_code import Answer
 from bot.services.gateway.snapshots import Snapshots
+from bot.services.gateway.tool_calls import ToolCall
 from bot.services.operations.counts import (
     GATEWAY_REQUESTS,
     GATEWAY_STALE,
@@ -32,6 +33,8 @@ class Subject:
     repository: str | None = None
     branch: str | None = None
     pack: object = None
+    # Those of the conversation so far.
+    calls: Sequence[ToolCall] = ()
 
 
 class Review:
@@ -40,7 +43,7 @@ class Review:
     def __init__(self, workspace: Workspace, snapshots: Snapshots, subject: Subject) -> None:
         self._workspace, self._snapshots = workspace, snapshots
         self._given = None if subject.pack is None else GivenPack(subject.pack)
-        self._repository = subject.repository
+        self._repository, self._earlier = subject.repository, subject.calls
         self._branch = subject.branch or (self._given.branch if self._given else None)
         self._began = time.monotonic()
 
@@ -54,7 +57,8 @@ class Review:
 
     async def verify(self, answers: Sequence[Answer]) -> Report:
         def check(snapshot: Snapshot) -> tuple[str, list[list[Finding]]]:
-            return snapshot.rendered.pack.anchor_version, check_answers(snapshot, answers)
+            found = check_answers(snapshot, answers, self._earlier)
+            return snapshot.rendered.pack.anchor_version, found
 
         version, by_choice = await self._use(check, self._began)
         if any(map(_failures, by_choice)):
@@ -79,6 +83,8 @@ class Review:
         if pack.mode is Mode.SAFE:
             cause = f"the pack is in safe mode: {pack.reason}"
             built = Finding(VERSION, Status.UNKNOWN, cause, "see the gateway's log")
+        elif pack.reason:
+            built = Finding(VERSION, Status.UNKNOWN, pack.reason, "see the gateway's log")
         return snapshot.rendered.text, pack.anchor_version, [built]
 
     async def _use(self, work: Callable[[Snapshot], T], since: float) -> T:

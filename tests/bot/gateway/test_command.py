@@ -3,6 +3,7 @@ import pytest
 
 from tests.bot.gateway.conftest import GOOD, INVENTED, Gateway
 from tests.bot.gateway.process import TOKEN, GatewayProcess
+from tests.bot.gateway.test_tool_calls import SHAPES
 from tests.canary import CANARY, assert_absent, sightings
 from tests.daemon import eventually
 
@@ -29,6 +30,10 @@ def test_no_prompt_or_reply_reaches_the_disk_or_the_log(shop, model, say, tmp_pa
         assert list(gateway.ask(stream=True, **secret))[-1].verification_report
         model.texts = [INVENTED + in_every_language]
         assert sightings(gateway.refusal(**secret).body)
+        for shape in SHAPES.values():
+            model.texts, model.tool_calls = [None], [shape(f"import {{ {CANARY} }} from './token'")]
+            assert sightings(gateway.refusal(**secret).body)
+        model.tool_calls = []
         for field in ("repository", "branch", "pack"):
             gateway.refusal({field: CANARY}, **secret)
         gateway.post(f"{{{CANARY}", f"/v1/chat/completions?{CANARY}")

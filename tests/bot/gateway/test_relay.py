@@ -19,7 +19,7 @@ from tests.bot.gateway.process import TOKEN
 from tests.daemon import eventually
 from tests.fakes.model_server import USAGE, FakeModel, chunk, event
 
-ARGUMENTS = json.dumps({"path": "a.ts", "content": "import { nothing } from './src/token'"})
+ARGUMENTS = json.dumps({"path": "a.ts", "content": "import { sign } from './src/token'"})
 CALL = {"id": "c1", "type": "function", "function": {"name": "write", "arguments": ARGUMENTS}}
 TOOLS = [{"type": "function", "function": {"name": "write", "parameters": {"type": "object"}}}]
 
@@ -47,13 +47,13 @@ def test_the_pack_joins_a_system_message_of_either_shape(gateway, model):
     assert [len(request["messages"]) for request in model.requests] == [2, 2]
 
 
-def test_tool_calls_pass_whole_and_streamed_and_are_never_refused(gateway, model):
+def test_sound_tool_calls_pass_whole_and_streamed(gateway, model):
     model.texts, model.tool_calls = [None], [CALL]
     reply = gateway.ask(tools=TOOLS)
     assert reply.choices[0].message.tool_calls[0].model_dump() == CALL
-    assert statuses(reply.verification_report) == {("version", "pass"), ("reply", "unknown")}
+    assert statuses(reply.verification_report) >= {("existence", "pass")}
 
-    model.texts = [INVENTED]
+    model.texts = [GOOD]
     history = [
         *QUESTION,
         {"role": "assistant", "content": None, "tool_calls": [CALL]},
