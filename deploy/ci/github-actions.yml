@@ -1,7 +1,13 @@
-# Copy to .github/workflows/anchors.yml. docs/verify.md explains the two variables and the secret.
+# Copy to .github/workflows/anchors.yml, and fill in ANCHORS_PACKAGE.
+# docs/verify.md explains the variable and the secret.
 name: Anchors
 
 on: pull_request
+
+env:
+  # Where pip finds your copy of Intent Anchors: a wheel's URL, or git+https://…@TAG.
+  # It is written here because a fork's pull request gets no repository variable.
+  ANCHORS_PACKAGE: ""
 
 permissions:
   contents: read
@@ -22,11 +28,9 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       - name: Install
-        env:
-          ANCHORS_PACKAGE: ${{ vars.ANCHORS_PACKAGE }}
         # Outside the checkout, so that nothing in the pull request configures the installer.
         working-directory: ${{ runner.temp }}
-        run: pipx install "${ANCHORS_PACKAGE:?set it to where your copy of Intent Anchors is}"
+        run: pipx install "${ANCHORS_PACKAGE:?fill it in at the top of this workflow}"
       - name: Verify
         env:
           ANCHORS_STORE: ${{ vars.ANCHORS_STORE }}
@@ -34,7 +38,15 @@ jobs:
           # Through variables, since a branch's name can hold shell syntax.
           BASE: ${{ github.base_ref }}
           BRANCH: ${{ github.head_ref }}
-        run: anchors verify --base "origin/$BASE" --branch "$BRANCH" --sarif "$RUNNER_TEMP/anchors.sarif"
+        run: |
+          status=0
+          anchors verify --base "origin/$BASE" --branch "$BRANCH" --require-intents \
+            --sarif "$RUNNER_TEMP/anchors.sarif" || status=$?
+          [ "$status" = 3 ] || exit "$status"
+          why="The code passed, but the team's decisions could not be read. A pull request from a fork or"
+          why="$why from Dependabot gets no secret. For any other, check ANCHORS_STORE and ANCHORS_STORE_TOKEN."
+          echo "::warning title=Decisions were not checked::$why"
+          printf '### Decisions were not checked\n\n%s\n' "$why" >>"$GITHUB_STEP_SUMMARY"
       - name: Annotate the pull request
         # It needs code scanning, which a private repository may lack.
         if: ${{ !cancelled() }}

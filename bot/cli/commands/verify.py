@@ -1,5 +1,6 @@
 """`anchors verify`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -28,6 +29,11 @@ from bot.cli.scope import refresh_with_progress, write_result
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write the report to this file, as SARIF.",
 )
+@click.option(
+    "--require-intents",
+    is_flag=True,
+    help="Exit 3 if nothing failed but the team's intents could not be read. For CI.",
+)
 @json_option
 def command(
     source: BinaryIO | None,
@@ -37,6 +43,7 @@ def command(
     language: str,
     format_name: str,
     sarif: Path | None,
+    require_intents: bool,
     as_json: bool,
 ) -> None:
     """Check this branch and work tree against the code and the team's decisions.
@@ -44,7 +51,7 @@ def command(
     With INPUT, a file or - for stdin, check that patch or code instead. Exits 1 on a failure.
     """
     from anchors.verify.formats import FORMATS
-    from anchors.verify.report import Status
+    from anchors.verify.report import Finding, Status
     from bot.services.code.verification import MAX_INPUT_BYTES, VerifyRequest, verify_and_count
     from intents.model import utc_now
 
@@ -58,9 +65,17 @@ def command(
         language=language,
         path=path,
     )
-    findings = verify_and_count(request, utc_now())
+    findings: Sequence[Finding] = verify_and_count(request, utc_now())
+    is_unchecked = False
+    if require_intents:
+        from bot.services.code.required_intents import missed_intents, with_missing_store
+
+        findings = with_missing_store(findings, request.config, request.directory)
+        is_unchecked = missed_intents(findings)
     write_result(FORMATS["json" if as_json else format_name](findings), None)
     if sarif:
         write_result(FORMATS["sarif"](findings), sarif)
     if any(finding.status is Status.FAIL for finding in findings):
         raise SystemExit(1)
+    if is_unchecked:
+        raise SystemExit(3)

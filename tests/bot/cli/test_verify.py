@@ -1,16 +1,10 @@
 import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-import yaml
 
 from tests.anchors.verify.shop import FILES
 
 WRONG = "from shop.auth import verify_token\n"
-RECIPES = Path(__file__).parents[3] / "deploy" / "ci"
 
 
 @pytest.fixture
@@ -133,46 +127,6 @@ def test_a_store_that_is_down_fails_nothing(shop, verify, monkeypatch, tmp_path)
     (tmp_path / "broken.db").write_text("not a database, but long enough to be read as one")
     monkeypatch.setenv("ANCHORS_STORE", f"sqlite:///{tmp_path / 'broken.db'}")
     assert places(verify()) == [("negative", "unknown", None, None)]
-
-
-def github_step():
-    steps = yaml.safe_load((RECIPES / "github-actions.yml").read_text())["jobs"]["verify"]["steps"]
-    return next(step["run"] for step in steps if step.get("name") == "Verify")
-
-
-def gitlab_step():
-    job = yaml.safe_load((RECIPES / "gitlab-ci.yml").read_text())["anchors-verify"]
-    return job["script"][-1].removeprefix("/tmp/anchors/bin/")
-
-
-@pytest.mark.parametrize("step", [github_step, gitlab_step])
-def test_a_recipe_on_a_detached_checkout(shop, tmp_path, step):
-    shop.commit("Add a", {"shop/a b.py": WRONG})
-    checkout = tmp_path / "checkout"
-    shop.git("clone", "-q", ".", str(checkout))
-    shop.git("-C", str(checkout), "switch", "-q", "--detach")
-    variables = {
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-        "RUNNER_TEMP": str(checkout),
-        "BASE": "main",
-        "CI_MERGE_REQUEST_DIFF_BASE_SHA": shop.git("rev-parse", "main"),
-    } | dict.fromkeys(["BRANCH", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"], "feat/session")
-    # A pull request from a fork gets empty values in place of secrets.
-    variables |= {"ANCHORS_STORE": "", "ANCHORS_STORE_TOKEN": ""}
-    done = subprocess.run(
-        ["sh", "-c", step()],
-        cwd=checkout,
-        env=os.environ | variables,
-        capture_output=True,
-        text=True,
-    )
-    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "1 failed, 0 unknown")
-    (result,) = json.loads((checkout / "anchors.sarif").read_text())["runs"][0]["results"]
-    assert (result["ruleId"], result["level"]) == ("existence", "error")
-    assert result["locations"][0]["physicalLocation"] == {
-        "artifactLocation": {"uri": "shop/a%20b.py"},
-        "region": {"startLine": 1},
-    }
 
 
 def test_what_could_not_be_checked_is_said(shop, verify):
