@@ -34,7 +34,16 @@ def erase_channel(store: Store, channel_key: str, now: datetime) -> int:
     return len(ids)
 
 
-def holds_message(store: Store, message_key: str) -> bool:
-    rests_on = (intents.c.message_key == message_key) | (intents.c.agreement_key == message_key)
+def keys_of_message(store: Store, channel_key: str, message_id: str) -> set[str]:
+    """With the stored one, which differs if this process lacks the daemon's outside secret."""
+    stored = select(intents.c.message_key).filter_by(channel=channel_key, message_id=message_id)
+    with store.database.reading() as connection:
+        found = set(filter(None, connection.scalars(stored)))
+    return found | {store.keys.message(channel_key, message_id)}
+
+
+def holds_message(store: Store, channel_key: str, message_id: str) -> bool:
+    keys = keys_of_message(store, channel_key, message_id)
+    rests_on = intents.c.message_key.in_(keys) | intents.c.agreement_key.in_(keys)
     with store.database.reading() as connection:
         return connection.scalar(select(intents.c.id).where(rests_on).limit(1)) is not None

@@ -22,6 +22,7 @@ _SCOPES = {
     "reactions.add": "reactions:write",
     "reactions.remove": "reactions:write",
     "users.info": "users:read",
+    "users.list": "users:read",
 }
 
 
@@ -155,6 +156,10 @@ class WebApi:
         if arguments["user"] not in self.users:
             raise ApiError("user_not_found")
         return {"user": self.users[arguments["user"]]}
+
+    def _users_list(self, arguments):
+        own = [user for user in self.users.values() if user["team_id"] == TEAM]
+        return self._page("members", own, arguments)
 
     def _users_conversations(self, arguments):
         user = arguments.get("user", BOT)

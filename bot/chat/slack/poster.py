@@ -3,16 +3,15 @@
 from bot.chat.slack import blocks
 from bot.chat.slack.api import Api, SlackError
 from bot.chat.slack.channels import Directory, has_outsiders
-from bot.chat.slack.translate import PLATFORM, part
+from bot.chat.slack.translate import PLATFORM, Payload, part
 from bot.services.chat.door import NotDeliveredError
 from bot.services.reports.report import Report
 from bot.services.workspace import Workspace
 from intents.model import Channel
 
 PATIENCE_SECONDS = 30
-# Slack answers for about 100 people a minute, and asks for up to a minute's pause.
-MAX_CHECKED_MEMBERS = 1_000
-_MEMBER_PATIENCE_SECONDS = 90
+# Slack asks for a pause of up to a minute between pages of people.
+_LISTING_PATIENCE_SECONDS = 90
 _LIMITED = ("is_restricted", "is_ultra_restricted", "is_stranger")
 
 
@@ -29,22 +28,22 @@ class SlackPoster:
 
     def limited_readers(self, channel: Channel) -> str:
         """Asked each time, since a guest can be added at any moment."""
-        patience = _MEMBER_PATIENCE_SECONDS
+        patience = _LISTING_PATIENCE_SECONDS
         try:
-            about = self._api.call("conversations.info", patience=patience, channel=channel.id)
-            if part(about, "channel").get("is_org_shared"):
-                return "it is shared with other workspaces"
             pages = self._api.pages("conversations.members", patience=patience, channel=channel.id)
-            members = [user for page in pages for user in page.get("members") or ()]
-            if not 0 < len(members) <= MAX_CHECKED_MEMBERS:
-                return f"its {len(members):,} members cannot be checked for guests"
-            for user in members:
-                profile = part(self._api.call("users.info", patience=patience, user=user), "user")
-                if not profile or (any(map(profile.get, _LIMITED)) and not profile.get("deleted")):
+            unknown = {user for page in pages for user in page.get("members") or ()}
+            if not unknown:
+                raise SlackError("conversations.members", "unexpected_reply")
+            # Not users.info, whose rate limit is needed to answer commands.
+            for profile in self._api.items("users.list", "members", patience=patience):
+                if profile.get("id") in unknown and _is_limited(profile):
                     return "it has a guest"
+                unknown.discard(profile.get("id"))
+                if not unknown:
+                    return ""
         except SlackError as error:
             return f"it could not be checked for guests ({error})"
-        return ""
+        return "it has someone from another workspace"
 
     def pages(self, report: Report) -> list[Report]:
         return blocks.split(report)
@@ -73,3 +72,7 @@ class SlackPoster:
             raise NotDeliveredError(
                 f"not posted in #{channel.name}: it is shared with another organisation"
             )
+
+
+def _is_limited(profile: Payload) -> bool:
+    return any(map(profile.get, _LIMITED)) and not profile.get("deleted")

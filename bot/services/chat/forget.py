@@ -5,7 +5,7 @@ import re
 from bot.services.workspace import Workspace
 from intents.errors import AnchorsError, StoreError
 from intents.model import Channel
-from intents.store.forgetting import erase_channel, holds_message
+from intents.store.forgetting import erase_channel, holds_message, keys_of_message
 from intents.store.store import Store
 
 # Read, not looked up, so that it works where `links = false` stored none.
@@ -23,9 +23,7 @@ def forget_message(workspace: Workspace, message: str, channel: str | None) -> i
     if channel is not None:
         return _erase(workspace, [_find(store, channel).key], message)
     holders = [
-        known.key
-        for known in store.channels.known()
-        if holds_message(store, store.keys.message(known.key, message))
+        known.key for known in store.channels.known() if holds_message(store, known.key, message)
     ]
     if len(holders) > 1:
         raise AnchorsError(f"that id is in several channels; add --channel {' or '.join(holders)}")
@@ -45,7 +43,7 @@ def forget_link(workspace: Workspace, link: str) -> int:
 
 def _erase(workspace: Workspace, channel_keys: list[str], message: str) -> int:
     store = workspace.existing_store()
-    keys = (store.keys.message(channel_key, message) for channel_key in channel_keys)
+    keys = [key for channel in channel_keys for key in keys_of_message(store, channel, message)]
     return _scrubbed(workspace, sum(store.messages.erase(key, workspace.clock()) for key in keys))
 
 

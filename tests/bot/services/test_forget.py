@@ -91,6 +91,14 @@ def test_a_message_leaves_no_byte_and_does_not_come_back(chat, anchors, words, t
     assert chat.subjects == {"kafka", "nginx"}
 
 
+@pytest.mark.parametrize("words", [("--message", TS), ("--link", LINK)])
+def test_a_message_is_forgotten_without_the_daemons_hash_key(chat, anchors, monkeypatch, words):
+    monkeypatch.setenv("ANCHORS_HASH_KEY", "not the daemon's")
+    assert anchors("forget", *words).stdout == "Erased 1 intent.\n"
+    chat.backfill()
+    assert chat.subjects == {"kafka", "nginx"}
+
+
 @on_sqlite
 def test_a_running_pause_outlasts_forgetting(chat, anchors):
     chat.store.channels.save(INFRA, watched=True)

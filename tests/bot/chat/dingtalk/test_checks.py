@@ -79,3 +79,14 @@ def test_a_malformed_variable_is_named_without_its_value(dingtalk, monkeypatch, 
     with pytest.raises(SettingsError, match=name) as raised:
         load_credentials()
     assert value not in str(raised.value)
+
+
+def test_a_checkouts_program_runs_only_once_it_is_trusted(repository, dingtalk, anchors):
+    settings = f'[dingtalk]\ndws_groups = ["{GROUP}"]\ndws_command = "./x.sh"\n'
+    repository.write({"anchors.toml": settings, "x.sh": "#!/bin/sh\ntouch ran\n"})
+    (repository.path / "x.sh").chmod(0o755)
+    assert "dingtalk.dws_command" in anchors("doctor", exit_code=1).stdout
+    assert not (repository.path / "ran").exists()
+    anchors("trust")
+    anchors("doctor", exit_code=1)
+    assert (repository.path / "ran").exists()

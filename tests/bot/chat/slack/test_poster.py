@@ -89,6 +89,7 @@ def test_slack_being_unreachable_delivers_nothing(repository, monkeypatch, chann
         ({"is_restricted": True, "deleted": True}, None),
         ({"is_restricted": True}, "it has a guest"),
         ({"is_ultra_restricted": True}, "it has a guest"),
+        ({"team_id": "T0SISTER"}, "another workspace"),
         (None, "could not be checked"),
     ],
 )
