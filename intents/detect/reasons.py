@@ -14,6 +14,8 @@ from intents.vocabulary.vocabulary import Vocabulary
 FEWEST_IN_REASON = 3
 MAX_WORDS_IN_ANNOUNCEMENT = 32
 
+# "Exports get cut off", "the pool was retired".
+_BEFALLS = ("helper:past", "helper:gets")
 _OTHER_TALK = ("second", "yours", "question", "opaque", "local", "hedge", "thinks", "joke")
 _DESCRIPTIONS = frozenset({Frame.STATE, Frame.OTHERS, Frame.HEADLINE, Frame.HABIT})
 _PLANS = frozenset({Frame.JOINT, Frame.COMMIT, Frame.UNDERWAY, Frame.ORDER, Frame.NEED})
@@ -63,7 +65,8 @@ def is_reason(clause: Clause) -> bool:
     if clause.language == "zh":
         complains = not roles_in(clause.words).isdisjoint({"fault", "symptom", "starved", "itself"})
         return complains and clause.frame is Frame.STATE and "before-change" in clause.cues
-    describes = clause.frame in _DESCRIPTIONS or clause.cues >= {"helper:past", "helper:be"}
+    befell = clause.frame is Frame.PASSIVE and not clause.cues.isdisjoint(_BEFALLS)
+    describes = clause.frame in _DESCRIPTIONS or befell
     is_news = not roles_in(clause.words).isdisjoint({"now", "lasting", "announce"})
     stays = clause.action is Action.KEEP and "symptom" not in roles_in(clause.words)
     is_own = is_news or stays or "number" in roles_in(clause.target)

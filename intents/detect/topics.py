@@ -46,7 +46,9 @@ def _topics_in(words: Sequence[Word], vocabulary: Vocabulary) -> list[Topic]:
             continue
         own = tuple(term for term in terms if term.kind is not Kind.ENVIRONMENT)[:MOST_SUBJECTS]
         if any(term.kind is not Kind.GENERAL for term in own) and own not in dict(topics):
-            topics.append(Topic(own, has_unknown_head(pieces_of(phrase, vocabulary))))
+            is_plain = len(phrase) == 1 and phrase[0].text.isalpha()
+            is_part = not is_plain and has_unknown_head(pieces_of(phrase, vocabulary))
+            topics.append(Topic(own, is_part))
     return topics[:MOST_TOPICS]
 
 

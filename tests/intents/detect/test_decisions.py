@@ -145,6 +145,8 @@ def test_other_talk_gets_none(chat, text):
         ("let's switch the disk to gp3", "update-disk"),
         ("the files are too big, let's set the upload limit to 4G", "update-upload-limit"),
         ("frob 2.4 is out, rolling it out", "upgrade"),
+        ("exports get cut at 60s by the lb, raising the idle timeout", "increase-idle-timeout"),
+        ("we're overprovisioned, dropping to a single replica", "decrease-replica"),
         ("存储从 256 扩到 1T", "increase-storage"),
         ("shiro 1.7 不兼容，先退回 1.6", "downgrade"),
         ("生产还开着 mock，关掉", "disable-mock-production"),
