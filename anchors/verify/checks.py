@@ -56,6 +56,7 @@ class Checks:
         self._found: list[Finding] = []
         self._problems = 0
         self._files = 0
+        self._left_out: list[str] = []
 
     def check_change(self, change: Change, settings: IndexSettings, roles: RoleRules) -> None:
         before = Project(change.before)
@@ -77,6 +78,7 @@ class Checks:
         if self._bans:
             self._removed = {row for edit in edits.values() for row in edit.removed_rows}
         checked = [edit for edit in edits.values() if is_checked(edit.path)]
+        self._left_out = sorted(filter(is_code, edits.keys() - {edit.path for edit in checked}))
         for edit in checked:
             self.check_edit(edit, before, names)
         self._found += self._settings.check_change(change, edits.values(), skips)
@@ -181,10 +183,11 @@ class Checks:
         self.note(Finding(EXISTENCE, Status.UNKNOWN, evidence, fix, edit.path, 1))
 
     def _passes(self) -> Iterator[tuple[str, str]]:
-        yield (
-            EXISTENCE,
-            f"project names found: {self._tally.names}; files of code read: {self._files}",
-        )
+        evidence = f"project names found: {self._tally.names}; files of code read: {self._files}"
+        # A folder named `vendor` or `docs` may hold the team's own code.
+        if left_out := self._left_out:
+            evidence += f"; left out as not the product's: {len(left_out)}, such as {left_out[0]}"
+        yield EXISTENCE, evidence
         yield CONSISTENCY, f"calls that fit their signatures: {self._tally.calls}"
         yield NEGATIVE, f"intents that rule something out: {len(self._bans) + self._settings.count}"
 

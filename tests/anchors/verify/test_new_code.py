@@ -2,6 +2,10 @@
 
 import pytest
 
+from anchors.changes.change import Change
+from anchors.index.skips import IndexSettings
+from anchors.roles.rules import RoleRules
+from anchors.verify.checks import Checks
 from anchors.verify.report import Status
 
 TS = """import * as all from './auth';
@@ -221,3 +225,10 @@ def test_a_handler_follows_its_siblings(check):
     assert (finding.kind, finding.status, finding.line) == ("consistency", Status.FAIL, 2)
     assert "3 siblings do so by passing them to `next`" in finding.evidence
     assert "lib/routes.js:2" in finding.fix
+
+
+def test_a_pass_names_the_code_that_was_left_out(files):
+    path, checks = "shop/vendor/orders.py", Checks([])
+    change = Change(files, files.with_files({path: b"import shop.nothing"}), {path: path})
+    checks.check_change(change, IndexSettings(), RoleRules())
+    assert any(each.evidence.endswith(f"1, such as {path}") for each in checks.findings())
