@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from anchors.languages.python.reading.scopes import DEFINITIONS, Scope, decorators
+from anchors.languages.python.reading.scopes import DEFINITIONS, BoundNames, decorators
 from anchors.languages.syntax import child, field, text
 
 
-def declarations_in(owner: Node, scope_of: Callable[[Node], Scope]) -> Iterator[tuple[str, str]]:
+def declarations_in(
+    owner: Node, scope_of: Callable[[Node], BoundNames]
+) -> Iterator[tuple[str, str]]:
     class_name = field(owner, "name")
     for name, statements in scope_of(owner).bindings.items():
         for statement in statements:

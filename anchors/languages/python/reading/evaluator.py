@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from anchors.languages.python.reading.scopes import Scope
+from anchors.languages.python.reading.scopes import BoundNames
 from anchors.languages.shared.doubts import DynamicReader
 from anchors.languages.shared.values import Value
 
 
 class Evaluator(DynamicReader):
     @abstractmethod
-    def scope(self, owner: Node) -> Scope: ...
+    def scope(self, owner: Node) -> BoundNames: ...
 
     @abstractmethod
     def bound(self, statements: Sequence[Node]) -> Value:

@@ -16,7 +16,7 @@ from anchors.languages.python.reading.guards import is_guarded
 from anchors.languages.python.reading.handlers import HANDLERS
 from anchors.languages.python.reading.scopes import (
     IMPORTS,
-    Scope,
+    BoundNames,
     decorators,
     enclosing_scopes,
     read_scope,
@@ -74,7 +74,7 @@ class PythonReader(Evaluator):
             complaint=f"is not defined in {self.path}",
         )
 
-    def scope(self, owner: Node) -> Scope:
+    def scope(self, owner: Node) -> BoundNames:
         return self.once(owner.id, lambda: self._read_scope(owner))
 
     def bound(self, statements: Sequence[Node]) -> Value:
@@ -131,7 +131,7 @@ class PythonReader(Evaluator):
     def aliases_in(self, row: str, names: Collection[str]) -> list[str]:
         return [alias for name, alias in re.findall(r"(\w+) as (\w+)", row) if name in names]
 
-    def _read_scope(self, owner: Node) -> Scope:
+    def _read_scope(self, owner: Node) -> BoundNames:
         scope = read_scope(owner)
         for names in _GLOBAL.findall(self.source) if owner == self.root else ():
             for name in re.findall(r"\w+", names):

@@ -29,15 +29,15 @@ _PATTERNS = frozenset(
 _BINDS_INSIDE = re.compile(rb":=|\sfor\b|[])]for\b")
 
 
-class Scope(NamedTuple):
+class BoundNames(NamedTuple):
     # The statements, parameters and import items that bind each name.
     bindings: dict[str, list[Node]]
     # The modules of `from … import *`.
     stars: list[Node]
 
 
-def read_scope(owner: Node) -> Scope:
-    scope = Scope(defaultdict(list), [])
+def read_scope(owner: Node) -> BoundNames:
+    scope = BoundNames(defaultdict(list), [])
     for parameter in parts(child(owner, "parameters")):
         scope.bindings[parameter_name(parameter)].append(parameter)
     if generics := child(owner, "type_parameters"):
@@ -81,7 +81,7 @@ def decorators(definition: Node) -> list[str]:
     return [text(each)[1:].partition("(")[0].rpartition(".")[2].strip() for each in found]
 
 
-def _bind(scope: Scope, node: Node) -> None:
+def _bind(scope: BoundNames, node: Node) -> None:
     kind = node.type
     if kind in _TARGET_FIELDS:
         for name in _targets(child(node, _TARGET_FIELDS[kind])):
@@ -100,7 +100,7 @@ def _bind(scope: Scope, node: Node) -> None:
         _bind_every_name(scope, left)
 
 
-def _bind_every_name(scope: Scope, node: Node) -> None:
+def _bind_every_name(scope: BoundNames, node: Node) -> None:
     for name in descendants(node):
         if name.type == "identifier":
             scope.bindings[text(name)].append(node)
