@@ -21,7 +21,8 @@ class Conflict:
 def supersedes(later: Intent, earlier: Intent) -> bool:
     return (
         earlier.state in (State.PENDING, State.EXPIRED)
-        and (later.repository, later.branch) == (earlier.repository, earlier.branch)
+        and later.repository == earlier.repository
+        and (later.branch == earlier.branch or later.sure_branch == earlier.sure_branch)
         and not _may_differ(later.decision, earlier.decision)
         and (later.decided_at, later.id or 0) > (earlier.decided_at, earlier.id or 0)
         and (

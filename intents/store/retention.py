@@ -6,7 +6,15 @@ from sqlalchemy import ColumnElement, Table, exists, func, or_, select
 
 from intents.model import CHAT_LIFETIME, Source, State
 from intents.store.database import Database
-from intents.store.schema import digests, gaps, intents, pauses, revisions, speaker_links
+from intents.store.schema import (
+    digests,
+    gaps,
+    intents,
+    pauses,
+    revisions,
+    speaker_links,
+    subject_marks,
+)
 
 LONGEST_RETENTION = timedelta(days=30)
 # Longer than any platform goes on redelivering.
@@ -20,6 +28,8 @@ def erase_outlived(database: Database, now: datetime, retention: timedelta) -> i
             table: connection.execute(table.delete().where(condition)).rowcount
             for table, condition in _outlived(now, retention).items()
         }
+        orphaned = ~exists().where(intents.c.id == subject_marks.c.intent_id)
+        connection.execute(subject_marks.delete().where(orphaned))
     database.scrub()
     return erased[intents]
 

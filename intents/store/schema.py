@@ -82,6 +82,15 @@ intents = Table(
     sqlite_autoincrement=True,
 )
 
+subject_marks = Table(
+    "subject_marks",
+    metadata,
+    Column("intent_id", Integer, primary_key=True),
+    Column("mark", Text, primary_key=True),
+    Column("decided_at", UtcTime, nullable=False),
+    Index(None, "mark", "decided_at"),
+)
+
 revisions = Table(
     "revisions",
     metadata,

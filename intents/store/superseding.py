@@ -3,34 +3,48 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, or_, select
+from sqlalchemy import Connection, bindparam, select
 
+from intents.merge.marks import marks_held, marks_sought
 from intents.merge.reversals import supersedes
-from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, Source, State
-from intents.store.rows import SUBJECT_TEXT, select_intents, to_intent
-from intents.store.schema import intents
+from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, State
+from intents.store.rows import select_intents, to_intent
+from intents.store.schema import intents, subject_marks
 
 _RESTORED = {"state": State.PENDING, "superseded_by": None, "ended_at": None}
 
 # Statements on the capture path are built once: building one costs more than running it.
 _BY_ID = select_intents(intents.c.id == bindparam("id"))
 _UPDATE = intents.update().where(intents.c.id == bindparam("earlier"))
+_MARK = subject_marks.insert()
+_UNMARK = subject_marks.delete().where(subject_marks.c.intent_id == bindparam("id"))
+# Other messages' decisions of the same day that may be about the same thing.
+_RIVALS = select_intents(
+    intents.c.id.in_(
+        select(subject_marks.c.intent_id).where(
+            subject_marks.c.mark.in_(bindparam("marks", expanding=True)),
+            subject_marks.c.decided_at.between(bindparam("since"), bindparam("until")),
+        )
+    ),
+    intents.c.message_key != bindparam("key"),
+)
 
 
 def settle(connection: Connection, intent_id: int, now: datetime) -> Intent:
     """Let the intent supersede earlier ones on its subject, or yield to a later one."""
     row = connection.execute(_BY_ID, {"id": intent_id}).one()
     intent = to_intent(row, now)
+    connection.execute(_UNMARK, {"id": intent_id})
     if row.state not in IN_FORCE or not intent.decision.is_named:
         return intent
-    words = {f"word{number}": word for number, word in enumerate(intent.decision.words)}
-    place = {"repository": row.repository, "branch": row.branch, "key": row.message_key}
+    sought = {"marks": sorted(marks_sought(intent.decision)), "key": row.message_key}
     period = {"since": row.decided_at - CHAT_LIFETIME, "until": row.decided_at + CHAT_LIFETIME}
-    found = connection.execute(_rivals(len(words), bool(row.branch)), words | place | period)
+    found = (
+        each for each in connection.execute(_RIVALS, sought | period) if each.state in IN_FORCE
+    )
     rivals = sorted((to_intent(each, now) for each in found), key=attrgetter("decided_at", "id"))
     ended = [(intent, rival) for rival in rivals if supersedes(intent, rival)]
     successor = next((rival for rival in rivals if supersedes(rival, intent)), None)
@@ -41,21 +55,12 @@ def settle(connection: Connection, intent_id: int, now: datetime) -> Intent:
             "ended_at": later.decided_at,
         }
         connection.execute(_UPDATE, values | {"earlier": earlier.id})
-    return replace(intent, state=State.SUPERSEDED) if successor else intent
-
-
-@cache
-def _rivals(word_count: int, has_branch: bool) -> Select[Any]:
-    """Other messages' decisions in the same place and day that may share a word."""
-    return select_intents(
-        intents.c.repository == bindparam("repository"),
-        intents.c.branch == (bindparam("branch") if has_branch else None),
-        or_(*(intents.c.state == state for state in sorted(IN_FORCE))),
-        intents.c.source == Source.CHAT,
-        intents.c.message_key != bindparam("key"),
-        intents.c.decided_at.between(bindparam("since"), bindparam("until")),
-        or_(*(SUBJECT_TEXT.contains(bindparam(f"word{number}")) for number in range(word_count))),
-    )
+        connection.execute(_UNMARK, {"id": earlier.id})
+    if successor:
+        return replace(intent, state=State.SUPERSEDED)
+    own = {"intent_id": intent_id, "decided_at": row.decided_at}
+    connection.execute(_MARK, [own | {"mark": mark} for mark in marks_held(intent.decision)])
+    return intent
 
 
 def release(connection: Connection, gone_ids: Collection[int], now: datetime) -> None:
@@ -83,4 +88,5 @@ def revise(
 def erase(connection: Connection, intent_ids: Collection[int], now: datetime) -> None:
     if intent_ids:
         connection.execute(intents.delete().where(intents.c.id.in_(intent_ids)))
+        connection.execute(subject_marks.delete().where(subject_marks.c.intent_id.in_(intent_ids)))
         release(connection, intent_ids, now)

@@ -1,5 +1,6 @@
 """Runs past messages through the live pipeline, to store them or only to count."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +18,9 @@ from intents.errors import AnchorsError
 from intents.model import Channel, Intent
 
 # One commit for this many events: quick, yet the daemon never waits long for the write lock.
-BATCH = 200
+BATCH = 50
+# SQLite keeps no queue of writers: one that waits tries again every tenth of a second.
+MAX_LOCK_SECONDS, YIELD_SECONDS = 1.0, 0.12
 # Past this many, it is the wrong kind of file.
 MOST_BAD_LINES = 20
 
@@ -108,8 +111,14 @@ def _stored(
     workspace: Workspace, catalog: Catalog, events: Iterator[Message | ThumbsUp]
 ) -> Iterator[tuple[Message | ThumbsUp, list[Intent]]]:
     capture = Capture(workspace, catalog, keep_expired=True)
+    held_for = 0.0
     while batch := list(islice(events, BATCH)):
+        if held_for > MAX_LOCK_SECONDS:
+            time.sleep(YIELD_SECONDS)
+            held_for = 0.0
+        started = time.monotonic()
         with workspace.store.database.writing():
             changes = [capture.handle(event) for event in batch]
+        held_for += time.monotonic() - started
         yield from zip(batch, (change.added for change in changes), strict=True)
     capture.flush_heard()

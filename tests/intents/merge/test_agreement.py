@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from intents.merge.agreement import agrees, contradicts, same_subject
+from intents.merge.marks import marks_held, marks_sought
 from intents.model import Action, Decision
 
 
@@ -95,3 +96,14 @@ def test_order_does_not_matter_and_nothing_both_agrees_and_contradicts(a, b):
     assert same_subject(a, b) == same_subject(b, a)
     assert contradicts(a, b) == contradicts(b, a)
     assert not (agrees(a, b) and contradicts(a, b))
+
+
+_wider = st.lists(st.sampled_from(["redis", "pool", "size", "api", "read", "timeout"]), max_size=5)
+
+
+@given(_wider.map(tuple), _wider.map(tuple), _terms)
+def test_a_decision_about_the_same_thing_holds_a_mark_that_is_sought(first, second, left):
+    a, b = Decision(Action.REPLACE, first, left), Decision(Action.INCREASE, second)
+    if same_subject(a, b):
+        assert marks_sought(a) & marks_held(b)
+        assert marks_sought(b) & marks_held(a)

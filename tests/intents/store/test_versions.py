@@ -1,5 +1,6 @@
 import re
 import stat
+from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import MetaData, Table, inspect
 
 from intents.errors import SettingsError, StoreError
-from intents.model import Action, Decision, Intent, Source, State
+from intents.model import Action, Decision, Intent, Source, State, chat_intent
 from intents.store import schema
 from intents.store.database import Database, parse_url
 from intents.store.queries import Scope
@@ -134,10 +135,17 @@ def test_intents_stored_at_revision_0003_open_whole(store_url, tmp_path, clock):
     )
     with database.writing() as connection:
         released = Table("intents", MetaData(), autoload_with=connection)
-        values = to_values(kept) | {"id": 7, "opted_in": False}
+        values = to_values(kept) | {"id": 7, "opted_in": False, "message_key": "a"}
         values["decided_at"] = clock().replace(tzinfo=None)
         connection.execute(released.insert(), {c: values.get(c) for c in released.c.keys()})  # noqa: SIM118
     database.close()
     store = Store(store_url, owns_schema=True)
     assert store.queries.every(Scope(), clock()) == [kept]
+    earlier = chat_intent(
+        Decision(Action.DECREASE, ("redis", "pool")),
+        clock() - timedelta(hours=1),
+        repository="shop",
+        branch="feat/session",
+    )
+    assert store.corrections.add(earlier, clock()).state is State.SUPERSEDED
     store.close()
