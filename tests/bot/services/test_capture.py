@@ -8,7 +8,7 @@ from sqlalchemy import select
 from bot.services.chat.capture_worker import CaptureError, CaptureWorker
 from bot.services.chat.events import MOST_MESSAGE_CHARACTERS, Deletion
 from intents.store.retention import erase_outlived
-from intents.store.schema import intents, revisions
+from intents.store.schema import intents, revisions, subject_marks
 from tests.bot.services.chat import LOWER, RAISE, SECRET
 
 PROPOSAL = "maybe we should raise the redis pool?"
@@ -205,3 +205,16 @@ def test_the_worker_survives_a_bad_event_and_does_not_quote_it(sqlite_chat, capl
     assert isinstance(bad.exception(), CaptureError)
     assert "quokka" not in f"{bad.exception()} {caplog.text}"
     assert isinstance(worker.submit(sqlite_chat.write(RAISE)).exception(), CaptureError)
+
+
+def test_the_index_of_subjects_is_erased_with_its_decisions(chat):
+    def marks():
+        with chat.store.database.reading() as connection:
+            return {row.mark for row in connection.execute(subject_marks.select())}
+
+    deleted = chat.say("let's upgrade nginx")
+    chat.say("let's upgrade kafka")
+    chat.delete(deleted)
+    assert marks() == {"=kafka"}
+    erase_outlived(chat.store.database, chat.clock.advance(days=40), timedelta(days=7))
+    assert marks() == set()

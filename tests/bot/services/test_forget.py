@@ -14,8 +14,6 @@ from bot.services.workspace import Workspace
 from intents.model import Channel, Pointer, utc_now
 from intents.store import database
 from intents.store.queries import Scope
-from intents.store.retention import erase_outlived
-from intents.store.schema import subject_marks
 
 INFRA = Channel(platform="slack", id="C0INFRA", name="infra")
 OPS = Channel(platform="slack", id="C0OPS", name="ops")
@@ -169,16 +167,3 @@ def test_what_agents_hooks_hold_is_erased_too(
     assert "An earlier decision was erased" in news
     assert ("upgrade-kafka" in news, "memcached" in news) == (True, False)
     assert hook(repository, utc_now()).at_prompt("told") == ""
-
-
-def test_the_index_of_subjects_is_erased_with_its_decisions(chat):
-    def marks():
-        with chat.store.database.reading() as connection:
-            return {row.mark for row in connection.execute(subject_marks.select())}
-
-    deleted = chat.say("let's upgrade nginx")
-    chat.say("let's upgrade kafka")
-    chat.delete(deleted)
-    assert marks() == {"=kafka"}
-    erase_outlived(chat.store.database, chat.clock.advance(days=40), timedelta(days=7))
-    assert marks() == set()
