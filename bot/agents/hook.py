@@ -4,12 +4,14 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from bot.agents.formats import AGENTS, Agent
 from bot.config_file import find_config_file
+from bot.services.code.briefing import ReadBriefing
 from bot.services.hooks.agent_delivery import Delivery
 from bot.services.hooks.checkout import Checkout, find_checkout
 from bot.services.hooks.detached import explained, read_until
@@ -22,6 +24,9 @@ _INPUT_SECONDS = 0.3
 # Counted from the field after the name; see proc_pid_stat(5).
 _START_TIME_FIELD = 19
 
+# Given the settings file and the work tree, which are known only once the input is read.
+_ReaderFor = Callable[[Path | None, Path], ReadBriefing]
+
 
 class _Call(NamedTuple):
     """All that is kept of the input, which also holds the user's prompt."""
@@ -30,10 +35,12 @@ class _Call(NamedTuple):
     directory: Path
 
 
-def run_hook(agent: Agent, event: str, given_config: Path | None) -> None:
+def run_hook(agent: Agent, event: str, given_config: Path | None, reader_for: _ReaderFor) -> None:
     deadline = time.monotonic() - _process_age() + ANSWER_SECONDS
     try:
-        if event in agent.events and (text := _context(agent, event, given_config, deadline)):
+        if event in agent.events and (
+            text := _context(agent, event, given_config, deadline, reader_for)
+        ):
             print(json.dumps(agent.answer(agent.events[event], text)), flush=True)
     except Exception as error:
         print(f"anchors: no context: {explained(error)}", file=sys.stderr)
@@ -52,7 +59,9 @@ def _process_age() -> float:
     return time.process_time()
 
 
-def _context(agent: Agent, event: str, given_config: Path | None, deadline: float) -> str:
+def _context(
+    agent: Agent, event: str, given_config: Path | None, deadline: float, reader_for: _ReaderFor
+) -> str:
     given_config = given_config and given_config.absolute()
     call = _read_call()
     checkout = _checkout(call.directory, deadline)
@@ -61,7 +70,8 @@ def _context(agent: Agent, event: str, given_config: Path | None, deadline: floa
     os.chdir(call.directory if call.directory.is_relative_to(checkout.top) else checkout.top)
     branch = git(checkout.top, "branch", "--show-current", timeout=deadline - time.monotonic())
     config = find_config_file(given_config)
-    delivery = Delivery(checkout, config, branch or None, utc_now(), deadline)
+    read_briefing = reader_for(config, checkout.top)
+    delivery = Delivery(checkout, config, branch or None, utc_now(), deadline, read_briefing)
     session = f"{agent.name} {call.session}" if call.session and "prompt" in agent.events else None
     if event == "start":
         return delivery.at_start(session)

@@ -1,11 +1,10 @@
 """The MCP server. A tool is one decorated function here, which calls a use case."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib.metadata import version
 from inspect import getdoc
-from pathlib import Path
 from typing import Annotated
 
 from mcp.server import MCPServer
@@ -15,11 +14,10 @@ from pydantic import Field
 
 from anchors.markup import visible
 from anchors.pack.budget import DEFAULT_TOKENS
+from anchors.verify.report import Finding
 from bot.services.code.lookups import MAX_ENTRIES, Lookups
-from bot.services.code.verification import VerifyRequest, verify_and_count
-from bot.services.hooks.checkout import find_checkout
+from bot.services.code.verification import VerifyRequest
 from intents.errors import AnchorsError
-from intents.model import utc_now
 
 MAX_TEXT_LENGTH = 1_000
 MAX_FILES = 100
@@ -35,8 +33,7 @@ _ABOUT = (
 _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
-def make_server(directory: Path, config: Path | None) -> MCPServer:
-    lookups = Lookups(find_checkout(directory).top, config, utc_now)
+def make_server(lookups: Lookups, check: Callable[[VerifyRequest], Sequence[Finding]]) -> MCPServer:
     server = MCPServer(
         "intent-anchors",
         instructions=_ABOUT,
@@ -95,13 +92,13 @@ def make_server(directory: Path, config: Path | None) -> MCPServer:
         (ts, js, py, go). Status `fail` rests on evidence; `unknown` is only worth a look."""
         request = VerifyRequest(
             lookups.top,
-            config=config,
+            config=lookups.config,
             base=base,
             given=None if code is None else code.encode(errors="replace"),
             path=lookups.inside(path) if path else "",
             language=language or "",
         )
-        findings = [each.as_json() for each in verify_and_count(request, utc_now())]
+        findings = [each.as_json() for each in check(request)]
         return {
             "verification_report": findings[:MAX_ENTRIES],
             "omitted": len(findings[MAX_ENTRIES:]),

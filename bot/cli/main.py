@@ -1,7 +1,6 @@
-"""The `anchors` command. Each module in `commands/` is one subcommand, imported only when used."""
+"""The `anchors` command. A subcommand's module is imported only when it is used."""
 
 import importlib
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,7 +8,53 @@ import click
 from bot.cli.options import config_option
 from intents.errors import AnchorsError
 
-_COMMANDS = Path(__file__).with_name("commands")
+# The headings of `--help`. Under each, a module in commands/ and its `NAME_command` functions.
+_TASKS: dict[str, dict[str, tuple[str, ...]]] = {
+    "Try it and set it up": {
+        "setup": ("demo", "init", "trust", "doctor", "migrate"),
+        "detect": ("detect",),
+        "replay": ("replay",),
+        "agent": ("agent",),
+        "hooks": ("hooks",),
+    },
+    "See decisions": {"listing": ("status", "intents"), "digest": ("digest",)},
+    "Correct decisions": {
+        "corrections": (
+            *("add", "drop", "keep", "move", "name", "bind"),
+            *("link", "pause", "resume", "teach"),
+        ),
+        "forget": ("forget",),
+    },
+    "Work with code": {
+        name: (name,)
+        for name in (
+            "compress",
+            "verify",
+            "impact",
+            "locate",
+            "summarize",
+            "runtime",
+            "bundle",
+            "index",
+        )
+    },
+    "Run it": {
+        "servers": ("serve", "gateway", "mcp"),
+        "sync": ("sync",),
+        "token": ("token",),
+        "metrics": ("metrics",),
+    },
+}
+_MODULES = {
+    name: module for task in _TASKS.values() for module, names in task.items() for name in names
+}
+_HELP_MARGINS = 6
+
+
+def _load(name: str) -> click.Command:
+    module = importlib.import_module(f"bot.cli.commands.{_MODULES[name]}")
+    command: click.Command = getattr(module, f"{name}_command")
+    return command
 
 
 class _BadInput(click.ClickException):
@@ -18,13 +63,20 @@ class _BadInput(click.ClickException):
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(path.stem for path in _COMMANDS.glob("[a-z]*.py"))
+        return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = importlib.import_module(f"bot.cli.commands.{cmd_name}").command
-        return command
+        return _load(cmd_name) if cmd_name in _MODULES else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        column = max(map(len, _MODULES))
+        room = formatter.width - column - _HELP_MARGINS
+        for heading, modules in _TASKS.items():
+            names = [name for each in modules.values() for name in each]
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(column), _load(name).get_short_help_str(room)) for name in names]
+                )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -7,8 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.services.chat.door import ChatDoor, ChatServices, Poster
-from bot.services.workspace import Workspace
+from bot.settings import Settings
 from intents.errors import AnchorsError, SettingsError, StoreError
+from intents.model import Clock
+from intents.store.store import Store
 
 RETRY_SECONDS = 5
 # Long enough not to pester the platform; a secret's file may have been replaced meanwhile.
@@ -21,7 +23,7 @@ logger = logging.getLogger(__name__)
 class Platform:
     name: str
     make_door: Callable[[ChatServices], ChatDoor]
-    make_poster: Callable[[Workspace], Poster]
+    make_poster: Callable[[Settings, Store, Clock], Poster]
 
 
 class DoorKeeper(threading.Thread):
@@ -53,9 +55,10 @@ class DoorKeeper(threading.Thread):
         name = self.platform.name
         # However short the time since a daemon last listened, it must count as a gap.
         self.note_down(self.rejection or "connecting")
+        services = self._services
         try:
-            poster = self.platform.make_poster(self._services.workspace)
-            door = self.platform.make_door(self._services)
+            poster = self.platform.make_poster(services.settings, services.store, services.clock)
+            door = self.platform.make_door(services)
             door.start()
         except SettingsError as error:
             problem = self.rejection = str(error)

@@ -5,15 +5,14 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from bot.daemon.chat import Platform
 from bot.daemon.shift import Shift
 from bot.services.operations.vitals import Role, Vitals
-from bot.services.workspace import Workspace
 from intents.errors import StoreError
 from intents.store.leadership import leadership_of
+from intents.store.store import Store
 
 TURN_SECONDS = 1.0
 # With ANSWER_SECONDS, less than PostgreSQL waits before it gives a silent holder's lock away.
@@ -28,11 +27,13 @@ logger.setLevel(logging.INFO)
 
 
 class Daemon:
-    def __init__(self, workspace: Workspace, platforms: Sequence[Platform], vitals: Vitals) -> None:
-        self._workspace = workspace
-        self._platforms = platforms
+    def __init__(
+        self, store: Store, make_shift: Callable[[], Shift], vitals: Vitals, *, has_chat: bool
+    ) -> None:
+        self._make_shift = make_shift
+        self._has_chat = has_chat
         self._vitals = vitals
-        self._lock = leadership_of(workspace.store.database)
+        self._lock = leadership_of(store.database)
         self._stopping = False
         self._store_problem: str | None = None
         self._address: str | None = None
@@ -78,7 +79,7 @@ class Daemon:
         return taken
 
     def _work(self) -> None:
-        shift = Shift(self._workspace, self._platforms, self._vitals)
+        shift = self._make_shift()
         shift.start()
         while (held := self._lock.is_held()) and shift.is_alive() and not self._stopping:
             if begun := shift.begun.is_set():
@@ -100,7 +101,7 @@ class Daemon:
     def _become(self, role: Role) -> None:
         before, self._vitals.role = self._vitals.role, role
         if before is Role.STARTING:
-            if not self._platforms:
+            if not self._has_chat:
                 logger.warning(
                     "no chat platform is configured, so only git is read; set SLACK_BOT_TOKEN and "
                     "SLACK_APP_TOKEN, or DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET"

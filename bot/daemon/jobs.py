@@ -10,13 +10,14 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from bot.services.chat.capture import Capture
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.door import Poster
-from bot.services.digest.schedule import send_due
+from bot.services.digest.schedule import DigestSender
 from bot.services.operations.vitals import Vitals
-from bot.services.sync.job import sync_all
-from bot.services.workspace import Workspace
+from bot.services.sync.job import SyncOutcome
+from bot.settings import Settings
 from intents.errors import AnchorsError
-from intents.model import utc_now
+from intents.model import Clock, utc_now
 from intents.store.retention import erase_outlived
+from intents.store.store import Store
 
 CATALOG_SECONDS = 30
 HEARD_SECONDS = 3
@@ -27,8 +28,18 @@ logger = logging.getLogger(__name__)
 
 
 class Jobs:
-    def __init__(self, workspace: Workspace, catalog: Catalog, vitals: Vitals) -> None:
-        self._workspace = workspace
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        clock: Clock,
+        catalog: Catalog,
+        vitals: Vitals,
+        sync_all: Callable[[], Sequence[SyncOutcome]],
+        erase_copies: Callable[[Store], None],
+    ) -> None:
+        self._settings, self._store, self._clock = settings, store, clock
+        self._sync_all, self._erase_copies = sync_all, erase_copies
         self._catalog = catalog
         self._vitals = vitals
         self._notices: dict[str, tuple[str, ...]] = {}
@@ -42,15 +53,14 @@ class Jobs:
 
     def start(self) -> None:
         self._scheduler.start()
-        self._every(self._workspace.settings.sync.interval, "sync", self._sync)
+        self._every(self._settings.sync.interval, "sync", self._sync)
         self._every(RETENTION_SECONDS, "retention", self._erase_outlived)
 
     def add_chat_jobs(self, capture: Capture, posters: Callable[[], Sequence[Poster]]) -> None:
         self._every(CATALOG_SECONDS, "catalog", self._catalog.refresh)
         self._every(HEARD_SECONDS, "heard", capture.flush_heard)
-        self._every(
-            DIGEST_SECONDS, "digest", lambda: send_due(self._workspace, self._catalog, posters())
-        )
+        digests = DigestSender(self._settings.digest, self._store, self._clock, self._catalog)
+        self._every(DIGEST_SECONDS, "digest", lambda: digests.send_due(posters()))
 
     def stop(self) -> None:
         """Start no more. One that is running goes on: each is safe beside another daemon's."""
@@ -77,7 +87,7 @@ class Jobs:
 
     def _sync(self) -> None:
         try:
-            for outcome in sync_all(self._workspace):
+            for outcome in self._sync_all():
                 self._report(f"sync of {outcome.repository}", outcome.problem)
                 said = self._notices.get(outcome.repository, ())
                 for notice in (each for each in outcome.notices if each not in said):
@@ -88,10 +98,10 @@ class Jobs:
             self.synced.set()
 
     def _erase_outlived(self) -> None:
-        retention = timedelta(days=self._workspace.settings.retention_days)
-        erase_outlived(self._workspace.store.database, self._workspace.clock(), retention)
+        retention = timedelta(days=self._settings.retention_days)
+        erase_outlived(self._store.database, self._clock(), retention)
         # Of deleted messages too.
-        self._workspace.erase_copies(self._workspace.store)
+        self._erase_copies(self._store)
 
     def _report(self, subject: str, problem: str | None) -> None:
         """Once when a problem begins and once when it ends, not at every turn."""

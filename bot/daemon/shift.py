@@ -1,4 +1,4 @@
-"""One spell as the active daemon: from taking the lock to letting go of chat."""
+"""What the daemon runs while it holds the store's lock: its jobs and its chat connections."""
 
 import gc
 import logging
@@ -18,9 +18,11 @@ from bot.services.chat.door import ChatServices
 from bot.services.chat.events import Event
 from bot.services.chat.listening import Listening
 from bot.services.operations.vitals import Vitals
-from bot.services.workspace import Workspace
+from bot.settings import Settings
 from intents.errors import SettingsError
+from intents.model import Clock
 from intents.store.messages import Change
+from intents.store.store import Store
 
 # Messages read before a mirror is fetched would get no branch, so chat waits for it, briefly.
 MIRROR_WAIT_SECONDS = 8
@@ -32,9 +34,19 @@ logger = logging.getLogger(__name__)
 class Shift(threading.Thread):
     """A thread, so that a slow start keeps nobody from watching the lock and the signals."""
 
-    def __init__(self, workspace: Workspace, platforms: Sequence[Platform], vitals: Vitals) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        clock: Clock,
+        make_catalog: Callable[[], Catalog],
+        make_jobs: Callable[[Catalog], Jobs],
+        platforms: Sequence[Platform],
+        vitals: Vitals,
+    ) -> None:
         super().__init__(name="shift", daemon=True)
-        self._workspace = workspace
+        self._settings, self._store, self._clock = settings, store, clock
+        self._make_catalog, self._make_jobs = make_catalog, make_jobs
         self._platforms = platforms
         self._vitals = vitals
         self._ending = threading.Event()
@@ -55,21 +67,22 @@ class Shift(threading.Thread):
             self.failure = error
 
     def _begin(self, stack: ExitStack) -> None:
-        workspace = self._workspace
-        catalog = Catalog(workspace)
-        jobs = Jobs(workspace, catalog, self._vitals)
+        settings, store, clock = self._settings, self._store, self._clock
+        catalog = self._make_catalog()
+        jobs = self._make_jobs(catalog)
         jobs.run("catalog", catalog.refresh)
         jobs.start()
         stack.callback(jobs.stop)
-        if any(repository.settings.url for repository in workspace.repositories):
+        if any(repository.settings.url for repository in catalog.repositories):
             jobs.synced.wait(MIRROR_WAIT_SECONDS)
-        capture = Capture(workspace, catalog)
+        capture = Capture(store, clock, catalog)
         stack.callback(jobs.run, "heard", capture.flush_heard)
         worker = _MeasuredWorker(capture, catalog.refresh_branches, self._vitals)
         worker.start()
         stack.callback(worker.stop)
-        commands = Commands(workspace, catalog)
-        services = ChatServices(workspace, worker, commands, Listening(workspace))
+        commands = Commands(store, clock, catalog, settings.maintainers)
+        listening = Listening(store, clock, settings.share_private)
+        services = ChatServices(settings, store, clock, worker, commands, listening)
         # A full collection over the modules and word lists would stall every acknowledgement.
         gc.collect()
         gc.freeze()

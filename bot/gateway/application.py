@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 from aiohttp import web
@@ -13,9 +13,7 @@ from bot.gateway.messages import Transcript, error_body, json_object, read_reque
 from bot.gateway.streaming import verified_stream
 from bot.gateway.upstream import Upstream, bad_upstream, passed_headers, pieces, whole_body
 from bot.services.gateway.refusal import RefusalError
-from bot.services.gateway.review import Review
-from bot.services.gateway.snapshots import Snapshots
-from bot.services.workspace import Workspace
+from bot.services.gateway.review import Review, Subject
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
 MOST_OPEN_REQUESTS = 128
@@ -26,9 +24,9 @@ logger = logging.getLogger(__name__)
 
 
 def make_application(
-    workspace: Workspace, snapshots: Snapshots, upstream: Upstream, token: str
+    start_review: Callable[[Subject], Review], upstream: Upstream, token: str
 ) -> web.Application:
-    gateway = _Gateway(workspace, snapshots, upstream, token)
+    gateway = _Gateway(start_review, upstream, token)
     application = web.Application(
         middlewares=[gateway.guard],
         client_max_size=MAX_BODY_BYTES,
@@ -44,9 +42,9 @@ def make_application(
 
 class _Gateway:
     def __init__(
-        self, workspace: Workspace, snapshots: Snapshots, upstream: Upstream, token: str
+        self, start_review: Callable[[Subject], Review], upstream: Upstream, token: str
     ) -> None:
-        self._workspace, self._snapshots = workspace, snapshots
+        self._start_review = start_review
         self._upstream, self._token = upstream, token
         self._places = asyncio.Semaphore(MOST_OPEN_REQUESTS)
 
@@ -76,7 +74,7 @@ class _Gateway:
 
     async def complete(self, request: web.Request) -> web.StreamResponse:
         chat = read_request(await request.read(), request.headers)
-        review = Review(self._workspace, self._snapshots, chat.subject)
+        review = self._start_review(chat.subject)
         pack = await review.pack()
         async with self._upstream.ask("chat/completions", chat.with_pack(pack)) as response:
             if response.status != 200:

@@ -15,10 +15,11 @@ from bot.services.operations.api_access import (
     granted_briefing,
 )
 from bot.services.operations.vitals import Vitals
-from bot.services.workspace import Workspace
 from intents.errors import StoreError
+from intents.model import Clock
 from intents.store.briefing_json import briefing_to_json
 from intents.store.remote import BRIEFING_PATH
+from intents.store.store import Store
 
 # Few, so that a flood of requests leaves database connections and the processor to capture.
 READING_THREADS = 2
@@ -27,16 +28,16 @@ MOST_WAITING_REQUESTS = 200
 logger = logging.getLogger(__name__)
 
 
-def make_application(workspace: Workspace, vitals: Vitals) -> web.Application:
+def make_application(store: Store, clock: Clock, vitals: Vitals) -> web.Application:
     application = web.Application(middlewares=[_errors_as_json])
     application.add_routes(probe_routes(vitals))
-    application.router.add_get(BRIEFING_PATH, _Briefings(workspace, vitals).get)
+    application.router.add_get(BRIEFING_PATH, _Briefings(store, clock, vitals).get)
     return application
 
 
 class _Briefings:
-    def __init__(self, workspace: Workspace, vitals: Vitals) -> None:
-        self._workspace = workspace
+    def __init__(self, store: Store, clock: Clock, vitals: Vitals) -> None:
+        self._store, self._clock = store, clock
         self._vitals = vitals
         self._readers = ThreadPoolExecutor(READING_THREADS, thread_name_prefix="api")
         self._places = asyncio.Semaphore(MOST_WAITING_REQUESTS)
@@ -57,12 +58,12 @@ class _Briefings:
             request.query.get(name, "") for name in ("repository", "remote", "branch")
         )
         try:
-            grant = authenticate(
-                self._workspace, token.strip() if scheme.lower() == "bearer" else ""
-            )
+            grant = authenticate(self._store, token.strip() if scheme.lower() == "bearer" else "")
             if not (repository or remote) or "\0" in branch:
                 return _refusal(400, "give ?repository=NAME, and perhaps &branch=NAME")
-            briefing = granted_briefing(self._workspace, grant, repository, remote, branch or None)
+            briefing = granted_briefing(
+                self._store, grant, repository, remote, branch or None, self._clock()
+            )
         except UnknownTokenError as error:
             return _refusal(401, str(error), {"WWW-Authenticate": "Bearer"})
         except UnknownRepositoryError as error:

@@ -5,6 +5,7 @@ import re
 import tempfile
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -19,11 +20,12 @@ from bot.services.code.verification import VerifyRequest, verify
 from bot.services.digest.destinations import audiences
 from bot.services.digest.gathering import digest_report, gather
 from bot.services.reports.report import plain_text
-from bot.services.sync.job import sync_all
-from bot.services.workspace import Workspace
-from bot.settings import RepositorySettings, Settings
+from bot.services.repositories import SQLITE, STORE_FILE, locate
+from bot.services.sync.job import Sync
+from bot.settings import DigestSettings, RepositorySettings, Settings
 from intents.git import git_bytes
 from intents.model import CHAT_LIFETIME, Pointer, utc_now
+from intents.store.store import Store
 
 BRANCH, LATER_BRANCH = "feat/session", "chore/tidy"
 
@@ -78,55 +80,66 @@ def tell_story() -> Iterator[Scene]:
         # Constructed, not loaded, so that no variable can point the demo at a real store.
         entry = RepositorySettings(path=repository.root)
         settings = Settings.model_construct(repositories=(entry,))
-        with Workspace(None, repository.root, settings=settings, clock=clock) as workspace:
-            sync_all(workspace)
-            catalog = Catalog(workspace)
+        data = repository.root / ".git" / "anchors"
+        watched = locate(entry, repository.root, data, None)
+        with closing(Store(f"{SQLITE}{data / STORE_FILE}")) as store:
+            store.team.register_repository(watched.name, watched.remote)
+            sync = Sync(settings, None, [watched], store, clock)
+            sync.run()
+            catalog = Catalog(settings, None, [watched], store, clock)
             catalog.refresh()
-            yield _conversation(workspace, catalog, story["chat"])
+            yield _conversation(store, clock, catalog, story["chat"])
             yield _search_for_text(repository.root, story["chat"])
-            yield from _first_day(workspace, catalog, repository, story["branch"])
-            yield from _next_day(workspace, catalog, repository)
+            yield from _first_day(store, settings.digest, catalog, repository, story["branch"])
+            yield from _next_day(store, sync, catalog, repository)
 
 
-def _conversation(workspace: Workspace, catalog: Catalog, chat: list[str]) -> Scene:
-    capture, heard = Capture(workspace, catalog), []
+def _conversation(store: Store, clock: _Clock, catalog: Catalog, chat: list[str]) -> Scene:
+    capture, heard = Capture(store, clock, catalog), []
     for number, text in enumerate(chat):
         pointer = Pointer(channel=local_channel("infra"), message=str(number))
-        change = capture.handle(Message(pointer=pointer, text=text, sent_at=workspace.clock()))
+        change = capture.handle(Message(pointer=pointer, text=text, sent_at=clock.now))
         found = ", ".join(f"{intent.tag}, bound to {intent.keys[0]}" for intent in change.added)
         heard.append(f"> {text}\n    {found or 'no decision'}")
     return Scene("The team talks in #infra", "\n".join(heard))
 
 
 def _first_day(
-    workspace: Workspace, catalog: Catalog, repository: _Repository, work: Mapping[str, str]
+    store: Store,
+    schedule: DigestSettings,
+    catalog: Catalog,
+    repository: _Repository,
+    work: Mapping[str, str],
 ) -> Iterator[Scene]:
     clock = repository.clock
     clock.now += timedelta(minutes=20)
-    yield Scene("/anchors status, 20 minutes later", _status(workspace, catalog))
+    yield Scene("/anchors status, 20 minutes later", _status(store, catalog, clock.now))
 
     repository.git("switch", "--create", BRANCH)
     repository.commit("Refactor the session store", work)
-    yield Scene(f"anchors compress: an agent on a new branch, {BRANCH}, is told", _pack(workspace))
-    digest = gather(workspace, catalog, audiences(workspace)[0], clock.now)
+    heading = f"anchors compress: an agent on a new branch, {BRANCH}, is told"
+    yield Scene(heading, _pack(store, repository))
+    digest = gather(store, catalog, audiences(schedule, store)[0], clock.now)
     report = digest_report(digest, catalog, "en", clock.now)
     yield Scene("That night's digest: no commit has recorded it", plain_text(report))
 
 
-def _next_day(workspace: Workspace, catalog: Catalog, repository: _Repository) -> Iterator[Scene]:
+def _next_day(
+    store: Store, sync: Sync, catalog: Catalog, repository: _Repository
+) -> Iterator[Scene]:
     repository.clock.now += timedelta(hours=12)
     repository.commit("update config", repository.with_pool(50))
     repository.git("switch", "main")
     repository.git("merge", "--no-ff", "--no-edit", BRANCH)
-    sync_all(workspace)
+    sync.run()
     heading = 'A commit that says only "update config" raises the pool, and is merged'
-    yield Scene(heading, _status(workspace, catalog))
+    yield Scene(heading, _status(store, catalog, repository.clock.now))
 
     repository.clock.now += CHAT_LIFETIME
     repository.git("switch", "--create", LATER_BRANCH)
     repository.commit("Tidy up", repository.with_pool(10))
-    now = workspace.clock()
-    briefing = workspace.store.queries.briefing(workspace.repositories[0].name, LATER_BRANCH, now)
+    now = repository.clock.now
+    briefing = store.queries.briefing(repository.root.name, LATER_BRANCH, now)
     findings = verify(VerifyRequest(repository.root), briefing.intents, now)
     lines = (
         f"{each.status} {each.file}:{each.line}: {each.evidence}\n    {each.fix}"
@@ -137,15 +150,14 @@ def _next_day(workspace: Workspace, catalog: Catalog, repository: _Repository) -
     yield Scene(heading, "\n".join(lines))
 
 
-def _status(workspace: Workspace, catalog: Catalog) -> str:
-    places, now = catalog.known.places, workspace.clock()
-    return plain_text(status_report(workspace.store, places, operator(), None, now))
+def _status(store: Store, catalog: Catalog, now: datetime) -> str:
+    return plain_text(status_report(store, catalog.known.places, operator(), None, now))
 
 
-def _pack(workspace: Workspace) -> str:
-    now = workspace.clock()
-    briefing = workspace.store.queries.briefing(workspace.repositories[0].name, BRANCH, now)
-    pack = compress(PackRequest(workspace.directory, format="markdown"), now, briefing)
+def _pack(store: Store, repository: _Repository) -> str:
+    now = repository.clock.now
+    briefing = store.queries.briefing(repository.root.name, BRANCH, now)
+    pack = compress(PackRequest(repository.root, format="markdown"), now, briefing)
     return f"{pack.text}\n({pack.tokens} tokens)"
 
 

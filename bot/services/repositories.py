@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
@@ -29,6 +29,8 @@ class WatchedRepository:
     # `host/path`, the same over SSH and HTTPS.
     remote: str | None
     settings: "RepositorySettings"
+    # Where a mirror is fetched from. None for a work tree.
+    clone_url: str | None = field(default=None, repr=False)
 
 
 def normalise_remote(url: str) -> str:
@@ -91,9 +93,11 @@ def locate(
     from intents.history.mirror import mirror_path
 
     if entry.path is None:
-        remote = normalise_remote(entry.url or "")
+        url = entry.url or ""
+        remote = normalise_remote(url)
+        clone_url = url if ":" in url else str(base / Path(url).expanduser())
         name = entry.name or default_name(base, remote)
-        return WatchedRepository(name, mirror_path(data_directory, name), remote, entry)
+        return WatchedRepository(name, mirror_path(data_directory, name), remote, entry, clone_url)
     directory = base / entry.path.expanduser()
     if local_data_directory(directory) is None:
         raise SettingsError(f"repositories: {directory} is not a git repository")

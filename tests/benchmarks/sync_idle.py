@@ -14,8 +14,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from bot.config_file import NamedFile
-from bot.services.sync.job import sync_all
-from bot.services.workspace import Workspace
+from bot.resources import Resources
+from bot.wiring import sync_all
 from intents.model import Action, Decision, chat_intent, utc_now
 from tests.repository import Repository
 
@@ -59,12 +59,12 @@ def build(folder, history):
     return repository
 
 
-def add_chat(workspace):
+def add_chat(resources):
     for number in range(CHAT_INTENTS):
         now = utc_now() - timedelta(minutes=5)
         decision = Decision(Action.DECREASE, ("redis", "pool"))
         chat = chat_intent(decision, now, repository="shop", branch=f"work-{number}")
-        workspace.store.corrections.add(chat, now)
+        resources.store.corrections.add(chat, now)
 
 
 def cpu_seconds():
@@ -93,16 +93,16 @@ def measure(folder, history, place):
         commits = [(branch, parent, int(time.time()), "src/0.py") for parent in parents]
         return lambda: import_commits(repository, commits)
 
-    with Workspace(config) as workspace:
+    with Resources(config) as resources:
 
         def sync():
-            (outcome,) = sync_all(workspace)
+            (outcome,) = sync_all(resources)
             assert outcome.problem is None, outcome.problem
 
         command = [Path(sys.executable).with_name("anchors"), "sync", "--config", config]
         # As installed: with compiled bytecode.
         compiled = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
-        add_chat(workspace)
+        add_chat(resources)
         return {
             "first sync": cost(sync, repeats=1),
             "idle": cost(sync),

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from bot.config_file import NamedFile
+from bot.resources import Resources
 from bot.secrets import read_secret
 from bot.services.repositories import normalise_remote
-from bot.services.workspace import Workspace
 from bot.settings import Settings, load_settings
 from intents.errors import SettingsError
 
@@ -79,7 +79,7 @@ def test_every_spelling_of_a_remote_is_the_same_repository(url):
 def test_worktrees_share_a_name_and_a_store(repository, tmp_path):
     repository.commit("Initial commit")
     repository.git("worktree", "add", "-q", tmp_path / "elsewhere")
-    first, second = Workspace(None, repository.path), Workspace(None, tmp_path / "elsewhere")
+    first, second = Resources(None, repository.path), Resources(None, tmp_path / "elsewhere")
     assert (
         first.store_url
         == second.store_url

@@ -11,11 +11,10 @@ from intents.model import CHAT_LIFETIME, Channel, Pointer, State
 
 def capture(mention: Mention, group: Channel, services: ChatServices) -> Report | None:
     """Returns after the commit; None if it was stored before. Raises AnchorsError if not stored."""
-    workspace = services.workspace
-    stored = workspace.store.messages
+    stored = services.store.messages
     messages = _messages(mention, group)
     changes = [services.worker.submit(message).result() for message in messages]
-    now, language = workspace.clock(), workspace.settings.dingtalk.language
+    now, language = services.clock(), services.settings.dingtalk.language
     # `dws` may have stored the same messages already, as private.
     opted_in = sum(stored.opt_in(message.pointer, now) for message in messages)
     found = {
@@ -55,8 +54,8 @@ def _obstacle(messages: list[Message], services: ChatServices) -> str | None:
     if not messages:
         return "no_text"
     times = [message.sent_at for message in messages]
-    if services.workspace.store.channels.is_paused(messages[0].pointer.channel.key, times):
+    if services.store.channels.is_paused(messages[0].pointer.channel.key, times):
         return "paused"
     if any(len(message.text) > MOST_MESSAGE_CHARACTERS for message in messages):
         return "too_long"
-    return "too_old" if min(times) + CHAT_LIFETIME <= services.workspace.clock() else None
+    return "too_old" if min(times) + CHAT_LIFETIME <= services.clock() else None

@@ -6,20 +6,19 @@ from functools import partial
 from bot.chat.dingtalk.api import Api
 from bot.chat.dingtalk.credentials import PLATFORM
 from bot.chat.dingtalk.dws import is_signed_in
-from bot.services.chat.door import Check
+from bot.services.chat.door import Check, OpenStore
 from bot.services.chat.listening import matches
-from bot.services.workspace import Workspace
+from bot.settings import DingTalkSettings
 from intents.errors import AnchorsError
 
 
-def run_checks(workspace: Workspace, api: Api) -> list[Check]:
-    settings = workspace.settings.dingtalk
+def run_checks(settings: DingTalkSettings, open_store: OpenStore, api: Api) -> list[Check]:
     checks = [_check("DingTalk credentials", partial(_credentials, api))]
     if checks[0].ok:
         checks.append(_check("DingTalk stream", partial(_stream, api)))
-    checks.append(_check("DingTalk groups", partial(_groups, workspace)))
+    checks.append(_check("DingTalk groups", partial(_groups, settings, open_store)))
     if settings.dws_groups:
-        checks.append(_check("DingTalk dws", partial(_dws, workspace)))
+        checks.append(_check("DingTalk dws", partial(_dws, settings)))
     return checks
 
 
@@ -41,12 +40,12 @@ def _stream(api: Api) -> str:
     return "the gateway gives a ticket"
 
 
-def _groups(workspace: Workspace) -> str:
-    settings = workspace.settings.dingtalk
+def _groups(settings: DingTalkSettings, open_store: OpenStore) -> str:
     patterns = (*settings.groups, *settings.dws_groups)
     if not patterns:
         raise AnchorsError("none is watched; list titles or ids in dingtalk.groups")
-    known = workspace.store.channels.known(watched_only=True) if workspace.has_database else []
+    store = open_store()
+    known = store.channels.known(watched_only=True) if store else []
     names = [
         f"{group.name} ({group.id})"
         for group in known
@@ -57,8 +56,7 @@ def _groups(workspace: Workspace) -> str:
     return f"watching {', '.join(names)}"
 
 
-def _dws(workspace: Workspace) -> str:
-    settings = workspace.settings.dingtalk
+def _dws(settings: DingTalkSettings) -> str:
     if odd := next((each for each in settings.dws_groups if not each.startswith("cid")), None):
         raise AnchorsError(f"dingtalk.dws_groups takes ids, which start with cid, not {odd}")
     if not is_signed_in(settings.dws_command):

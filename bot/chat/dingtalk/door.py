@@ -9,15 +9,17 @@ from bot.chat.dingtalk.mentions import Mentions
 from bot.chat.dingtalk.passive import Passive
 from bot.chat.dingtalk.poster import RobotPoster
 from bot.chat.dingtalk.stream import Stream
-from bot.services.chat.door import ChatDoor, ChatServices, Check, Poster
-from bot.services.workspace import Workspace
+from bot.services.chat.door import ChatDoor, ChatServices, Check, OpenStore, Poster
+from bot.settings import Settings
+from intents.model import Clock
+from intents.store.store import Store
 
 
 class _Door:
     def __init__(self, services: ChatServices) -> None:
-        api = Api(load_credentials(), services.workspace.clock)
+        api = Api(load_credentials(), services.clock)
         condition = Condition(services.listening, PLATFORM)
-        self._groups = Groups(services.workspace, services.listening)
+        self._groups = Groups(services.settings.dingtalk, services.store, services.listening)
         self._mentions = Mentions(services, api, self._groups, condition)
         self._stream = Stream(api, condition, self._mentions.receive)
         self._passive = Passive(services, self._groups, self._mentions.handled)
@@ -25,6 +27,7 @@ class _Door:
     def start(self) -> None:
         self._groups.load()
         self._stream.start()
+        self._mentions.start()
         self._passive.start()
 
     def stop(self) -> None:
@@ -38,9 +41,9 @@ def make_door(services: ChatServices) -> ChatDoor:
     return _Door(services)
 
 
-def make_poster(workspace: Workspace) -> Poster:
-    return RobotPoster(workspace)
+def make_poster(settings: Settings, store: Store, clock: Clock) -> Poster:
+    return RobotPoster(settings, store, clock)
 
 
-def check(workspace: Workspace) -> list[Check]:
-    return run_checks(workspace, Api(load_credentials(), workspace.clock))
+def check(settings: Settings, open_store: OpenStore, clock: Clock) -> list[Check]:
+    return run_checks(settings.dingtalk, open_store, Api(load_credentials(), clock))

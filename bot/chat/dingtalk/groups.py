@@ -5,8 +5,9 @@ import threading
 
 from bot.chat.dingtalk.credentials import PLATFORM
 from bot.services.chat.listening import Listening, matches
-from bot.services.workspace import Workspace
+from bot.settings import DingTalkSettings
 from intents.model import Channel
+from intents.store.store import Store
 
 # Tells an id from a title, where a setting may hold either.
 _GROUP_ID = re.compile(r"cid[A-Za-z0-9+/]{6,}={1,2}")
@@ -15,9 +16,9 @@ _GROUP_ID = re.compile(r"cid[A-Za-z0-9+/]{6,}={1,2}")
 class Groups:
     """Every group is private: a mention opts in its own message, never the rest of the group."""
 
-    def __init__(self, workspace: Workspace, listening: Listening) -> None:
-        self._settings = workspace.settings.dingtalk
-        self._channels = workspace.store.channels
+    def __init__(self, settings: DingTalkSettings, store: Store, listening: Listening) -> None:
+        self._settings = settings
+        self._channels = store.channels
         self._listening = listening
         self._lock = threading.Lock()
         self._watched: dict[str, Channel] = {}

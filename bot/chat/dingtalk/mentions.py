@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from bot.chat.dingtalk.api import Api
@@ -16,11 +15,11 @@ from bot.chat.dingtalk.notices import notice
 from bot.chat.dingtalk.recent import Recent
 from bot.chat.dingtalk.stream import Acknowledge
 from bot.chat.dingtalk.translate import Mention, to_mention
+from bot.chat.lane import Lane, describe
 from bot.services.chat.caller import Caller
 from bot.services.chat.commands import is_command
 from bot.services.chat.door import ChatServices
 from bot.services.reports.report import Report
-from intents.errors import AnchorsError
 from intents.model import Channel
 
 MOST_WAITING = 1_000
@@ -37,16 +36,25 @@ class Mentions:
         self._api = api
         self._groups = groups
         self._condition = condition
-        self._language = services.workspace.settings.dingtalk.language
+        self._language = services.settings.dingtalk.language
         # One thread keeps a conversation in order. Commands and replies must not hold it up.
-        self._intake = _Lane("dingtalk intake", 1)
-        self._answers = _Lane("dingtalk answers", ANSWERING_THREADS)
+        self._intake = Lane("reading a mention", threading.Event(), capacity=MOST_WAITING)
+        self._answers = Lane(
+            "answering a mention",
+            threading.Event(),
+            capacity=MOST_WAITING,
+            threads=ANSWERING_THREADS,
+        )
         self.handled = Recent()
         self._apologised = Recent()
 
+    def start(self) -> None:
+        for thread in (*self._intake.threads, *self._answers.threads):
+            thread.start()
+
     def receive(self, payload: Any, acknowledge: Acknowledge) -> None:
         """Returns at once, so that the socket is always being read."""
-        mention = to_mention(payload, self._services.workspace.clock())
+        mention = to_mention(payload, self._services.clock())
         if mention is None:
             logger.warning("skipped a message that cannot be read")
             acknowledge()
@@ -55,8 +63,8 @@ class Mentions:
 
     def stop(self) -> None:
         """Finish the messages already accepted."""
-        self._intake.close()
-        self._answers.close()
+        self._intake.finish()
+        self._answers.finish()
 
     def _take(self, mention: Mention, acknowledge: Acknowledge) -> None:
         key = (mention.conversation, mention.own.id)
@@ -66,18 +74,18 @@ class Mentions:
         try:
             answer = self._answer(mention)
         except Exception as error:
-            logger.error("a mention was not stored: %s", _cause(error))
+            logger.error("a mention was not stored: %s", describe(error))
             # It stays unacknowledged, but DingTalk may never send it again.
             if self._apologised.add(key):
-                self._answers.offer(lambda: self._reply(mention, self._notice("not_stored")))
+                self._answer_later(lambda: self._reply(mention, self._notice("not_stored")))
             return
         self.handled.add(key)
         if isinstance(answer, Caller):
-            self._answers.offer(lambda: self._command(mention, answer, acknowledge))
+            self._answer_later(lambda: self._command(mention, answer, acknowledge))
             return
         acknowledge()
         if answer is not None:
-            self._answers.offer(lambda: self._reply(mention, answer))
+            self._answer_later(lambda: self._reply(mention, answer))
 
     def _answer(self, mention: Mention) -> Report | Caller | None:
         """What to reply, or on whose behalf to run the command."""
@@ -103,12 +111,16 @@ class Mentions:
             )
         return capture(mention, group, self._services) if group else self._notice("direct")
 
+    def _answer_later(self, answer: Callable[[], None]) -> None:
+        if not self._answers.offer(answer):
+            logger.warning("too many answers are waiting, so one was dropped")
+
     def _command(self, mention: Mention, caller: Caller, acknowledge: Acknowledge) -> None:
         try:
             # Its announcements are for this same group, which reads the report anyway.
             report = self._services.commands.run(caller, mention.own.text).report
         except Exception as error:
-            logger.error("a command failed: %s", _cause(error))
+            logger.error("a command failed: %s", describe(error))
             report = self._notice("failed")
         acknowledge()
         self._reply(mention, report)
@@ -119,35 +131,3 @@ class Mentions:
 
     def _notice(self, name: str) -> Report:
         return notice(name, self._language)
-
-
-class _Lane:
-    """A thread pool that refuses work past a limit, and logs failures without their words."""
-
-    def __init__(self, name: str, threads: int) -> None:
-        self._name = name
-        self._pool = ThreadPoolExecutor(threads, name)
-        self._room = threading.Semaphore(MOST_WAITING)
-
-    def offer(self, work: Callable[[], None]) -> bool:
-        if not self._room.acquire(blocking=False):
-            logger.warning("%s: overloaded, so one was dropped", self._name)
-            return False
-        self._pool.submit(self._do, work)
-        return True
-
-    def close(self) -> None:
-        self._pool.shutdown()
-
-    def _do(self, work: Callable[[], None]) -> None:
-        try:
-            work()
-        except Exception as error:
-            logger.error("%s: %s", self._name, _cause(error))
-        finally:
-            self._room.release()
-
-
-def _cause(error: Exception) -> str:
-    """An unforeseen exception may quote the message."""
-    return str(error) if isinstance(error, AnchorsError) else type(error).__name__

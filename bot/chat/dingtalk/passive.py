@@ -35,7 +35,7 @@ class Passive:
         self._condition = Condition(services.listening, SOURCE)
         self._stopping = threading.Event()
         self._reporting = threading.Lock()
-        settings = services.workspace.settings.dingtalk
+        settings = services.settings.dingtalk
         self._consumers = [
             Consumer(settings.dws_command, group, partial(self._hear, group), self._report)
             for group in dict.fromkeys(settings.dws_groups)
@@ -45,7 +45,7 @@ class Passive:
         if not self._consumers:
             # Or status would go on saying that it has stopped listening.
             with suppress(StoreError):
-                self._services.workspace.store.health.forget(SOURCE)
+                self._services.store.health.forget(SOURCE)
             return
         self._condition.down("connecting")
         for consumer in self._consumers:
@@ -104,7 +104,7 @@ class Passive:
         # A forwarded record is other people's talk, from elsewhere.
         if is_our_own(text) or fields.get("forward_messages"):
             return None
-        now = self._services.workspace.clock()
+        now = self._services.clock()
         sent_at = to_time(fields.get("event_time")) or now
         if "@" in content:
             waited = max((now - sent_at).total_seconds(), 0)

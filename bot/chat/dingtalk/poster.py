@@ -6,23 +6,26 @@ from bot.chat.dingtalk.groups import Groups
 from bot.chat.dingtalk.markdown import pages, render
 from bot.services.chat.listening import Listening
 from bot.services.reports.report import Report
-from bot.services.workspace import Workspace
-from intents.model import Channel
+from bot.settings import Settings
+from intents.model import Channel, Clock
+from intents.store.store import Store
 
 
 class RobotPoster:
     platform = PLATFORM
 
-    def __init__(self, workspace: Workspace) -> None:
-        credentials, settings = load_credentials(), workspace.settings.dingtalk
-        self._workspace = workspace
-        self._api = Api(credentials, workspace.clock)
+    def __init__(self, settings: Settings, store: Store, clock: Clock) -> None:
+        credentials = load_credentials()
+        self._groups = Groups(
+            settings.dingtalk, store, Listening(store, clock, settings.share_private)
+        )
+        self._api = Api(credentials, clock)
         # An internal application's robot has its client id for a code.
-        self._robot_code = settings.robot_code or credentials.client_id
-        self.language: str = settings.language
+        self._robot_code = settings.dingtalk.robot_code or credentials.client_id
+        self.language: str = settings.dingtalk.language
 
     def discover_channels(self) -> None:
-        Groups(self._workspace, Listening(self._workspace)).load()
+        self._groups.load()
 
     def limited_readers(self, channel: Channel) -> str:
         return "DingTalk has no group that everyone can read"

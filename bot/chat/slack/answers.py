@@ -6,11 +6,11 @@ import time
 from dataclasses import replace
 from functools import partial
 
+from bot.chat.lane import Lane, describe
 from bot.chat.slack import blocks
 from bot.chat.slack.api import SlackError
 from bot.chat.slack.channels import joined_channels
 from bot.chat.slack.connection import Envelope
-from bot.chat.slack.lane import Lane, describe
 from bot.chat.slack.pace import Pace
 from bot.chat.slack.people import Standing
 from bot.chat.slack.poster import SlackPoster
@@ -62,7 +62,8 @@ class Answers:
     def __init__(self, team: Team, stopping: threading.Event, pace: Pace) -> None:
         self._team = team
         self._pace = pace
-        self._poster = SlackPoster(team.api, team.services.workspace)
+        services = team.services
+        self._poster = SlackPoster(team.api, services.settings, services.store, services.clock)
         self._work = Lane("answering a command", stopping, capacity=MOST_WAITING, threads=THREADS)
         self._deadlines = Lane("acknowledging a command", stopping, capacity=10 * MOST_WAITING)
         self.threads = self._work.threads + self._deadlines.threads

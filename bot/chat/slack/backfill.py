@@ -27,7 +27,7 @@ class Backfill:
         self._room = room
         self._since = since
         self._history = History(team, room.channel)
-        self._now = team.services.workspace.clock()
+        self._now = team.services.clock()
         self._events: dict[str, tuple[Message, list[ThumbsUp]]] = {}
         self._threads: set[str] = set()
 
@@ -97,7 +97,7 @@ class Backfill:
         return self._team.key(self._room.channel, timestamp)
 
     def _erase(self, key: str) -> None:
-        self._team.services.workspace.store.messages.erase(key, self._now)
+        self._team.services.store.messages.erase(key, self._now)
 
     def _recheck(self, live: LiveMessage) -> None:
         payload = self._history.find(live)

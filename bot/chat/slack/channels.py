@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from bot.chat.slack.api import Api, SlackError
 from bot.chat.slack.translate import PLATFORM, Payload, part, string
 from bot.services.chat.listening import Listening, matches
-from bot.services.workspace import Workspace
-from intents.model import Channel
+from bot.settings import Settings
+from intents.model import Channel, Clock
 from intents.store.channel_moves import move_channel
+from intents.store.store import Store
 
 LISTING_PATIENCE_SECONDS = 10
 CHANNEL_ID = re.compile(r"[CG][A-Z0-9_]+")
@@ -66,13 +67,18 @@ class Directory:
     """Its methods raise SlackError and StoreError."""
 
     def __init__(
-        self, api: Api, workspace: Workspace, on_new: Callable[[], None] = lambda: None
+        self,
+        api: Api,
+        settings: Settings,
+        store: Store,
+        clock: Clock,
+        on_new: Callable[[], None] = lambda: None,
     ) -> None:
         self._api = api
-        self._workspace = workspace
-        self._listening = Listening(workspace)
-        self._stored = workspace.store.channels
-        self._patterns = workspace.settings.channels
+        self._store, self._clock = store, clock
+        self._listening = Listening(store, clock, settings.share_private)
+        self._stored = store.channels
+        self._patterns = settings.channels
         self._on_new = on_new
         self._rooms: dict[str, Room] = {}
         # Held while asking Slack, so that an older answer cannot overwrite a newer one.
@@ -135,7 +141,7 @@ class Directory:
 
     def _move(self, old_id: str, new_id: str) -> None:
         keys = f"{PLATFORM}:{old_id}", f"{PLATFORM}:{new_id}"
-        if move_channel(self._workspace.store.database, *keys, self._workspace.clock()):
+        if move_channel(self._store.database, *keys, self._clock()):
             logger.warning("channel %s is now %s; change any setting that names it", old_id, new_id)
             for each in (old_id, new_id):
                 self._rooms.pop(each, None)

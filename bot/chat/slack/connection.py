@@ -17,8 +17,8 @@ from urllib.parse import urlsplit
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
+from bot.chat.lane import describe
 from bot.chat.slack.api import SILENT_LOGGER, TIMEOUT_SECONDS, SlackError
-from bot.chat.slack.lane import describe
 from bot.chat.slack.pace import Pace
 from bot.chat.slack.translate import Payload, part, string
 from bot.setting_types import LOOPBACK_HOSTS

@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import suppress
 
+from bot.chat.lane import logged
 from bot.chat.slack.answers import Answers
 from bot.chat.slack.api import Api, SlackError
 from bot.chat.slack.channels import Directory
@@ -13,16 +14,17 @@ from bot.chat.slack.credentials import APP_TOKEN, BOT_TOKEN
 from bot.chat.slack.doctor import checks, scope_checks
 from bot.chat.slack.feed import Feed
 from bot.chat.slack.intake import Intake
-from bot.chat.slack.lane import logged
 from bot.chat.slack.pace import Pace
 from bot.chat.slack.people import People
 from bot.chat.slack.poster import SlackPoster
 from bot.chat.slack.routes import Routes
 from bot.chat.slack.team import Team
 from bot.chat.slack.upkeep import DELIVERY, CatchUp, Heartbeat
-from bot.services.chat.door import ChatDoor, ChatServices, Check, Poster
-from bot.services.workspace import Workspace
+from bot.services.chat.door import ChatDoor, ChatServices, Check, OpenStore, Poster
+from bot.settings import Settings
 from intents.errors import AnchorsError
+from intents.model import Clock
+from intents.store.store import Store
 
 # What is still running by then is waiting for Slack or the store, and acknowledges nothing.
 STOP_SECONDS = 2
@@ -34,15 +36,16 @@ def make_door(services: ChatServices) -> ChatDoor:
     return SlackDoor(services, Pace())
 
 
-def make_poster(workspace: Workspace) -> Poster:
-    return SlackPoster(Api(BOT_TOKEN, workspace.settings.slack.api_url), workspace)
+def make_poster(settings: Settings, store: Store, clock: Clock) -> Poster:
+    return SlackPoster(Api(BOT_TOKEN, settings.slack.api_url), settings, store, clock)
 
 
-def check(workspace: Workspace) -> list[Check]:
-    found = list(checks(workspace.settings))
+def check(settings: Settings, open_store: OpenStore, _: Clock) -> list[Check]:
+    found = list(checks(settings))
     # A store that cannot be opened has a check of its own.
     with suppress(AnchorsError):
-        known = workspace.store.health.conditions() if workspace.has_database else {}
+        store = open_store()
+        known = store.health.conditions() if store else {}
         if DELIVERY in known:
             found.append(Check("Slack events", False, str(known[DELIVERY].problem)))
     return found
@@ -53,7 +56,7 @@ class SlackDoor:
         self._services = services
         self._pace = pace
         self._stopping, self._behind = threading.Event(), threading.Event()
-        url = services.workspace.settings.slack.api_url
+        url = services.settings.slack.api_url
         self._api = Api(BOT_TOKEN, url, self._stopping)
         self._app_api = Api(APP_TOKEN, url, self._stopping)
         self._connection = Connection(self, self._stopping, pace)
@@ -106,10 +109,12 @@ class SlackDoor:
         """Starts the parts that must know which workspace this is."""
         api, services, stopping = self._api, self._services, self._stopping
         home = api.identify()
-        for finding in scope_checks(home, services.workspace.settings):
+        for finding in scope_checks(home, services.settings):
             if not finding.ok:
                 logger.warning("%s", finding.detail)
-        directory = Directory(api, services.workspace, on_new=self._behind.set)
+        directory = Directory(
+            api, services.settings, services.store, services.clock, on_new=self._behind.set
+        )
         feed = Feed(api, services, stopping)
         team = Team(services, api, home, directory, People(api, home), feed)
         with logged("listing Slack's channels"):

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 
+from bot.chat.lane import Lane
 from bot.chat.slack.api import Api, SlackError
-from bot.chat.slack.lane import Lane
 from bot.services.chat.door import ChatServices
 from bot.services.chat.events import Event, Message
 from intents.model import Pointer
@@ -24,7 +24,7 @@ class Feed:
     def __init__(self, api: Api, services: ChatServices, stopping: threading.Event) -> None:
         self._api = api
         self._worker = services.worker
-        self._marking = services.workspace.settings.slack.reaction
+        self._marking = services.settings.slack.reaction
         self._overtaking: dict[str, deque[Event]] = {}
         self.marks = Lane("marking a message", stopping, capacity=MOST_WAITING_MARKS)
         # When the latest message given to it was sent, by Slack's clock.

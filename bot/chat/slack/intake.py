@@ -12,10 +12,10 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
+from bot.chat.lane import Lane, describe
 from bot.chat.slack import translate
 from bot.chat.slack.channels import Room
 from bot.chat.slack.connection import Envelope
-from bot.chat.slack.lane import Lane, describe
 from bot.chat.slack.team import Team
 from bot.chat.slack.translate import Payload, part, string
 from bot.services.chat.events import Deletion, Event, Message
@@ -83,7 +83,7 @@ class Intake:
         if translate.is_thumbs_up(string(event, "reaction")):
             return False
         began = translate.to_time(string(part(event, "message") or event, "thread_ts"))
-        return not began or self._team.services.workspace.clock() - began < MAX_LISTED_THREAD_AGE
+        return not began or self._team.services.clock() - began < MAX_LISTED_THREAD_AGE
 
     def _catch_up_once_clear(self) -> None:
         """Reading history any sooner would only add to an overload."""

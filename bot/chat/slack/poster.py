@@ -6,8 +6,9 @@ from bot.chat.slack.channels import Directory, has_outsiders
 from bot.chat.slack.translate import PLATFORM, Payload, part
 from bot.services.chat.door import NotDeliveredError
 from bot.services.reports.report import Report
-from bot.services.workspace import Workspace
-from intents.model import Channel
+from bot.settings import Settings
+from intents.model import Channel, Clock
+from intents.store.store import Store
 
 PATIENCE_SECONDS = 30
 # Slack asks for a pause of up to a minute between pages of people.
@@ -19,12 +20,12 @@ class SlackPoster:
     platform = PLATFORM
     language = "en"
 
-    def __init__(self, api: Api, workspace: Workspace) -> None:
+    def __init__(self, api: Api, settings: Settings, store: Store, clock: Clock) -> None:
         self._api = api
-        self._workspace = workspace
+        self._settings, self._store, self._clock = settings, store, clock
 
     def discover_channels(self) -> None:
-        Directory(self._api, self._workspace).refresh()
+        Directory(self._api, self._settings, self._store, self._clock).refresh()
 
     def limited_readers(self, channel: Channel) -> str:
         """Asked each time, since a guest can be added at any moment."""

@@ -21,8 +21,7 @@ class Team:
     feed: Feed
 
     def live_messages(self, channel: Channel) -> list[LiveMessage]:
-        workspace = self.services.workspace
-        return workspace.store.messages.live(channel.key, workspace.clock())
+        return self.services.store.messages.live(channel.key, self.services.clock())
 
     def key(self, channel: Channel, timestamp: str) -> str:
-        return self.services.workspace.store.keys.message(channel.key, timestamp)
+        return self.services.store.keys.message(channel.key, timestamp)

@@ -5,9 +5,9 @@ import threading
 import time
 from datetime import datetime
 
+from bot.chat.lane import describe, logged
 from bot.chat.slack.backfill import Backfill
 from bot.chat.slack.connection import Connection
-from bot.chat.slack.lane import describe, logged
 from bot.chat.slack.pace import Pace
 from bot.chat.slack.team import Team
 from bot.chat.slack.translate import PLATFORM
@@ -86,7 +86,7 @@ class CatchUp:
         pace: Pace,
     ) -> None:
         self._team = team
-        self._workspace = team.services.workspace
+        self._store, self._clock = team.services.store, team.services.clock
         self._connection = connection
         self._behind = behind
         self._stopping = stopping
@@ -101,7 +101,7 @@ class CatchUp:
         self._end_silence()
 
     def _end_silence(self) -> None:
-        self._quiet_since: tuple[float, datetime] = (time.monotonic(), self._workspace.clock())
+        self._quiet_since: tuple[float, datetime] = (time.monotonic(), self._clock())
 
     def _run(self) -> None:
         pause = self._pace.retry
@@ -120,7 +120,7 @@ class CatchUp:
         if not self._connection.is_open:
             return
         if (heard := self._events_heard) != self._events_recorded:
-            self._workspace.store.health.forget(DELIVERY)
+            self._store.health.forget(DELIVERY)
             self._events_recorded = heard
         if time.monotonic() - self._quiet_since[0] > self._pace.quiet:
             self._probe_silence()
@@ -128,7 +128,7 @@ class CatchUp:
             self._list_channels()
 
     def _probe_silence(self) -> None:
-        began, now = self._quiet_since[1], self._workspace.clock()
+        began, now = self._quiet_since[1], self._clock()
         heard, newest = self._events_heard, self._team.feed.newest
         recovered = self._read_everything()
         if not recovered:
@@ -136,8 +136,8 @@ class CatchUp:
         if heard == self._events_heard and newest != self._team.feed.newest:
             logger.warning("replacing the connection to Slack: %s", NOT_DELIVERING)
             self._connection.hang_up()
-            self._workspace.store.health.failed(DELIVERY, NOT_DELIVERING)
-            self._workspace.store.health.note_gap(Gap(PLATFORM, began, now, recovered))
+            self._store.health.failed(DELIVERY, NOT_DELIVERING)
+            self._store.health.note_gap(Gap(PLATFORM, began, now, recovered))
 
     def _list_channels(self) -> None:
         self._listed_at = time.monotonic()
@@ -152,7 +152,7 @@ class CatchUp:
             failures.append(error)
         self._behind.clear()
         self._end_silence()
-        until = self._workspace.clock()
+        until = self._clock()
         since, whole = until - CHAT_LIFETIME, True
         for room in self._team.directory.watched():
             try:

@@ -5,31 +5,31 @@ from pathlib import Path
 import click
 
 from bot.cli.options import config_option, given_config_path
-from bot.wiring_agents import AGENT_NAMES, install_agent, run_agent_hook, uninstall_agent
+from bot.wiring import agent_names, install_agent, run_agent_hook, uninstall_agent
 
-_agent_argument = click.argument("agent", type=click.Choice(AGENT_NAMES, case_sensitive=False))
+_agent_argument = click.argument("agent", type=click.Choice(agent_names(), case_sensitive=False))
 
 
-@click.group("agent")
-def command() -> None:
+@click.group()
+def agent_command() -> None:
     """Hand the context pack to a coding agent through its hooks."""
 
 
-@command.command()
+@agent_command.command()
 @_agent_argument
 def install(agent: str) -> None:
     """Add the hook to that agent's settings in this repository."""
     click.echo("\n".join(install_agent(agent, Path.cwd())))
 
 
-@command.command()
+@agent_command.command()
 @_agent_argument
 def uninstall(agent: str) -> None:
     """Take the hook out, leaving the other settings."""
     click.echo("\n".join(uninstall_agent(agent, Path.cwd())))
 
 
-@command.command()
+@agent_command.command()
 @config_option
 @_agent_argument
 @click.argument("event", type=click.Choice(["start", "prompt"]))

@@ -14,7 +14,7 @@ from bot.cli.scope import (
 )
 
 
-@click.command("bundle")
+@click.command()
 @config_option
 @scope_options
 @click.option(
@@ -25,7 +25,7 @@ from bot.cli.scope import (
     multiple=True,
     help="A failed CI run's JUnit XML or log, to summarise. Repeatable.",
 )
-def command(
+def bundle_command(
     base: str | None, files: tuple[str, ...], output: Path | None, ci_reports: tuple[Path, ...]
 ) -> None:
     """Print the raw context that a pack is made from, in three shards with token counts."""

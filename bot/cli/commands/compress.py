@@ -13,7 +13,7 @@ from bot.cli.scope import (
 )
 
 
-@click.command("compress")
+@click.command()
 @config_option
 @scope_options
 @branch_option(help="Whose intents to carry. Default: the checked-out branch's.")
@@ -26,7 +26,7 @@ from bot.cli.scope import (
     show_default=True,
 )
 @click.option("--json", "as_json", is_flag=True, hidden=True)
-def command(
+def compress_command(
     base: str | None,
     files: tuple[str, ...],
     output: Path | None,
@@ -38,6 +38,7 @@ def command(
     """Print the context pack for this branch and work tree, or for the named files."""
     pause_garbage_collector()
     from anchors.pack.model import Mode
+    from bot.resources import briefing_reader
     from bot.services.code.context import PackRequest, compress
     from intents.model import utc_now
 
@@ -53,7 +54,7 @@ def command(
         format="json" if as_json else format_name,
         measure_raw=True,
     )
-    result = compress(request, utc_now())
+    result = compress(request, utc_now(), briefing_reader(request.config, request.directory))
     write_result(result.text, output)
     if result.pack.mode is Mode.SAFE:
         click.echo(f"Safe mode, structure only: {result.pack.reason}", err=True)

@@ -10,25 +10,25 @@ from intents.errors import AnchorsError
 @config_option
 @click.argument("words", nargs=-1, metavar="[TEXT]")
 @json_option
-def command(words: tuple[str, ...], as_json: bool) -> None:
+def detect_command(words: tuple[str, ...], as_json: bool) -> None:
     """Show what a message would give. Nothing is stored.
 
     Without TEXT, reads message lines from stdin as one conversation.
     """
-    from bot.services.chat.catalog import Catalog
+    from bot.resources import Resources
     from bot.services.chat.interpreter import Interpreter
     from bot.services.chat.message_lines import BadLine, read_message_lines, typed_message
-    from bot.services.workspace import Workspace
+    from bot.wiring import make_catalog
     from intents.store.briefing_json import intent_to_json
 
-    with Workspace(config_path()) as workspace:
-        catalog = Catalog(workspace)
+    with Resources(config_path()) as resources:
+        catalog = make_catalog(resources)
         catalog.refresh()
-        interpreter = Interpreter(workspace, catalog)
+        interpreter = Interpreter(resources.store_if_any(), resources.clock, catalog)
         messages = (
-            [typed_message(" ".join(words), workspace.clock)]
+            [typed_message(" ".join(words), resources.clock)]
             if words
-            else read_message_lines(sys.stdin.buffer, workspace.clock)
+            else read_message_lines(sys.stdin.buffer, resources.clock)
         )
         for message in messages:
             if isinstance(message, BadLine):

@@ -6,30 +6,31 @@ from bot.cli.options import config_option, config_path, json_option, print_json
 from intents.errors import AnchorsError
 
 if TYPE_CHECKING:
+    from bot.resources import Resources
     from bot.services.chat.catalog import Catalog
     from bot.services.digest.gathering import Digest
     from bot.services.digest.schedule import Delivery
-    from bot.services.workspace import Workspace
 
 
 @click.command()
 @config_option
 @click.option("--send", is_flag=True, help="Send today's digests, except those that have gone.")
 @json_option
-def command(send: bool, as_json: bool) -> None:
+def digest_command(send: bool, as_json: bool) -> None:
     """Preview the digest of silent decisions. With --send, exits 1 if one was not delivered."""
-    from bot.services.chat.catalog import Catalog
+    from bot.resources import Resources
     from bot.services.digest.destinations import audiences
     from bot.services.digest.gathering import digest_report, gather
     from bot.services.reports.report import plain_text
-    from bot.services.workspace import Workspace
+    from bot.wiring import make_catalog
 
-    with Workspace(config_path()) as workspace:
-        workspace.existing_store()
-        catalog, now = Catalog(workspace, binds=False), workspace.clock()
+    with Resources(config_path()) as resources:
+        store = resources.existing_store()
+        catalog, now = make_catalog(resources, binds=False), resources.clock()
         catalog.refresh()
-        digests = [gather(workspace, catalog, audience, now) for audience in audiences(workspace)]
-        deliveries = _send(workspace, catalog) if send else []
+        everyone = audiences(resources.settings.digest, store)
+        digests = [gather(store, catalog, audience, now) for audience in everyone]
+        deliveries = _send(resources, catalog) if send else []
     for each in deliveries:
         if each.withheld:
             click.echo(f"#{each.channel.name}: {each.withheld}", err=True)
@@ -51,11 +52,12 @@ def command(send: bool, as_json: bool) -> None:
         raise SystemExit(1)
 
 
-def _send(workspace: "Workspace", catalog: "Catalog") -> list["Delivery"]:
-    from bot.services.digest.schedule import send_now
+def _send(resources: "Resources", catalog: "Catalog") -> list["Delivery"]:
+    from bot.services.digest.schedule import DigestSender
     from bot.wiring import posters
 
-    deliveries = send_now(workspace, catalog, posters(workspace))
+    sender = DigestSender(resources.settings.digest, resources.store, resources.clock, catalog)
+    deliveries = sender.send_now(posters(resources))
     if not deliveries:
         raise AnchorsError("no watched channel to send to; `anchors doctor` says what is missing")
     return deliveries

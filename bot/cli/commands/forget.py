@@ -15,18 +15,19 @@ def _not_blank(_: click.Context, __: click.Parameter, value: str | None) -> str 
 @click.option("--channel", callback=_not_blank, help="Name or id. Alone: all that was said there.")
 @click.option("--message", callback=_not_blank, help="A message's id (on Slack, its ts).")
 @click.option("--link", callback=_not_blank, help="A Slack message's link.")
-def command(channel: str | None, message: str | None, link: str | None) -> None:
+def forget_command(channel: str | None, message: str | None, link: str | None) -> None:
     """Erase the intents of a channel or a message, kept ones too. This cannot be undone."""
-    from bot.services.chat.forget import forget_channel, forget_link, forget_message
-    from bot.services.workspace import Workspace
+    from bot.resources import Resources
+    from bot.services.chat.forget import Eraser
 
-    with Workspace(config_path()) as workspace:
-        if link and not (channel or message):
-            erased = forget_link(workspace, link)
-        elif message and not link:
-            erased = forget_message(workspace, message, channel)
-        elif channel and not link:
-            erased = forget_channel(workspace, channel)
+    if bool(link) == bool(channel or message):
+        raise click.UsageError("give --channel, --message or both; or give --link alone")
+    with Resources(config_path()) as resources:
+        eraser = Eraser(resources.existing_store(), resources.clock(), resources.erase_copies)
+        if link:
+            erased = eraser.link(link)
+        elif message:
+            erased = eraser.message(message, channel)
         else:
-            raise click.UsageError("give --channel, --message or both; or give --link alone")
+            erased = eraser.channel(channel or "")
     click.echo(f"Erased {erased} intent{'' if erased == 1 else 's'}.")

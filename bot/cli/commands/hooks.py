@@ -1,6 +1,7 @@
 """`anchors hooks`."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,29 +12,31 @@ from bot.services.hooks.git_hooks import HOOKS, install_hooks, uninstall_hooks
 from intents.errors import AnchorsError
 
 
-@click.group("hooks")
-def command() -> None:
+@click.group()
+def hooks_command() -> None:
     """Keep the code index and a local store fresh from git's hooks."""
 
 
-@command.command()
+@hooks_command.command()
 def install() -> None:
     """Add a line to the pre-commit, post-merge and pre-push hooks. Git never waits for it."""
     click.echo("\n".join(install_hooks(Path.cwd())))
 
 
-@command.command()
+@hooks_command.command()
 def uninstall() -> None:
     """Put the hooks back as they were."""
     click.echo("\n".join(uninstall_hooks(Path.cwd())))
 
 
-@command.command()
+@hooks_command.command()
 @config_option
 @click.argument("hook", type=click.Choice(HOOKS))
 def run(hook: str) -> None:
     """Start that hook's work in the background, and exit 0."""
     from bot.services.hooks.refresh import run_git_hook
+    from bot.wiring import sync_local_store
 
     with suppress(AnchorsError, OSError):
-        run_git_hook(hook, Path.cwd(), find_config_file(given_config_path()))
+        config = find_config_file(given_config_path())
+        run_git_hook(hook, Path.cwd(), config, partial(sync_local_store, config))

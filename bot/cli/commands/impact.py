@@ -17,13 +17,13 @@ _FILES_SHOWN = 15
 _SYMBOLS_SHOWN = 4
 
 
-@click.command("impact")
+@click.command()
 @click.argument("subject", metavar="PATH[::SYMBOL]")
 @click.option("--all", "show_all", is_flag=True, help="List everything, not only the heaviest.")
 @click.option("--calls", is_flag=True, help="The other way: what the symbol calls, three deep.")
 @config_option
 @json_option
-def command(subject: str, show_all: bool, calls: bool, as_json: bool) -> None:
+def impact_command(subject: str, show_all: bool, calls: bool, as_json: bool) -> None:
     """Show who is affected by a change to a file or a symbol."""
     from bot.cli.indexing import indexed_repository
     from bot.services.code.impact import calls_of, weighted_impact

@@ -8,10 +8,10 @@ import click
 from bot.cli.options import config_option, config_path, json_option, print_json
 
 
-@click.command("index")
+@click.command()
 @config_option
 @json_option
-def command(as_json: bool) -> None:
+def index_command(as_json: bool) -> None:
     """Bring the code index up to date with the work tree."""
     from bot.cli.indexing import indexed_repository
 

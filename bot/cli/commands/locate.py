@@ -10,7 +10,7 @@ from bot.cli.options import config_option, config_path, json_option, print_json
 from bot.cli.scope import pause_garbage_collector, refresh_with_progress
 
 
-@click.command("locate")
+@click.command()
 @click.argument("query")
 @click.option(
     "--hit",
@@ -28,10 +28,11 @@ from bot.cli.scope import pause_garbage_collector, refresh_with_progress
 )
 @config_option
 @json_option
-def command(query: str, hits: tuple[str, ...], limit: int, as_json: bool) -> None:
+def locate_command(query: str, hits: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Rank the files that a task is likely to touch. With - as QUERY, read it from stdin."""
     pause_garbage_collector()
     from anchors.markup import visible
+    from bot.resources import briefing_reader
     from bot.services.code.context import Scope
     from bot.services.code.locate import MAX_QUERY_BYTES, locate
     from intents.model import utc_now
@@ -39,7 +40,9 @@ def command(query: str, hits: tuple[str, ...], limit: int, as_json: bool) -> Non
     if query == "-":
         query = sys.stdin.buffer.read(MAX_QUERY_BYTES + 1).decode(errors="replace")
     scope = Scope(Path.cwd(), config=config_path(), refresh=refresh_with_progress)
-    found = locate(scope, query, hits, limit, utc_now())
+    found = locate(
+        scope, query, hits, limit, utc_now(), briefing_reader(scope.config, scope.directory)
+    )
     if found.problem:
         click.echo(found.problem, err=True)
     if as_json:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.cli.options import config_option, config_path, json_option, print_json
-from bot.services.operations.counts import KEPT_DAYS
+from bot.services.operations.counts import KEPT_DAYS, Counts
 
 if TYPE_CHECKING:
     from bot.services.operations.metrics import Figure
@@ -20,13 +20,16 @@ if TYPE_CHECKING:
     show_default=True,
     help="The period, today included.",
 )
-def command(as_json: bool, days: int) -> None:
+def metrics_command(as_json: bool, days: int) -> None:
     """Show how well the anchors work, beside the targets."""
+    from bot.resources import Resources
     from bot.services.operations.metrics import measure
-    from bot.services.workspace import Workspace
 
-    with Workspace(config_path()) as workspace:
-        metrics = measure(workspace, days)
+    with Resources(config_path()) as resources:
+        store, counts = resources.store_if_any(), Counts(resources.data_directory)
+        metrics = measure(
+            resources.repositories, resources.config, store, counts, days, resources.clock()
+        )
     if as_json:
         figures = [
             asdict(each) | {"value": each.value, "met": each.met} for each in metrics.figures

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,9 +8,10 @@ from bot.cli.options import config_option, config_path, json_option, print_json
 from intents.errors import AnchorsError
 
 if TYPE_CHECKING:
+    from bot.resources import Resources
     from bot.services.chat.events import Message, ThumbsUp
+    from bot.services.chat.message_lines import BadLine
     from bot.services.chat.replay import Summary
-    from bot.services.workspace import Workspace
 
 MOST_TAGS_SHOWN = 15
 
@@ -21,21 +22,21 @@ MOST_TAGS_SHOWN = 15
 @click.option("--channel", "channels", multiple=True, help="Only this channel. May be repeated.")
 @click.option("--store", is_flag=True, help="Store what a Slack export holds, too.")
 @json_option
-def command(path: Path, channels: tuple[str, ...], store: bool, as_json: bool) -> None:
+def replay_command(path: Path, channels: tuple[str, ...], store: bool, as_json: bool) -> None:
     """Run past messages through the live pipeline.
 
     PATH is a file of message lines (- for stdin), which are stored, or a Slack export (zip or
     folder), which is only summarised.
     """
-    from bot.services.workspace import Workspace
+    from bot.resources import Resources
 
     try:
-        with Workspace(config_path(), erases=False) as workspace:
+        with Resources(config_path(), erases=False) as resources:
             is_export = _is_export(path)
             if is_export:
-                summary = _replay_export(workspace, path, channels, store)
+                summary = _replay_export(resources, path, channels, store)
             else:
-                summary = _replay_lines(workspace, path, channels)
+                summary = _replay_lines(resources, path, channels)
     except OSError as error:
         raise AnchorsError(f"cannot read {path}: {error.strerror}") from None
     (_print_json if as_json else _print_text)(summary, stored=store or not is_export)
@@ -50,40 +51,39 @@ def _is_export(path: Path) -> bool:
     return is_zip or path.is_dir()
 
 
-def _replay_lines(workspace: "Workspace", path: Path, channels: tuple[str, ...]) -> "Summary":
+def _replay_lines(resources: "Resources", path: Path, channels: tuple[str, ...]) -> "Summary":
     from bot.services.chat.listening import matches
     from bot.services.chat.message_lines import BadLine, read_message_lines
-    from bot.services.chat.replay import replay
 
     patterns = [name.removeprefix("#") for name in channels] or ["*"]
     with click.open_file(str(path), "rb") as stream:
         chosen = (
             line
-            for line in read_message_lines(stream, workspace.clock)
+            for line in read_message_lines(stream, resources.clock)
             if isinstance(line, BadLine) or matches(patterns, "", line.pointer.channel.name)
         )
-        return replay(workspace, chosen, store=True)
+        return _replay(resources, chosen, store=True)
 
 
 def _replay_export(
-    workspace: "Workspace", path: Path, channels: tuple[str, ...], store: bool
+    resources: "Resources", path: Path, channels: tuple[str, ...], store: bool
 ) -> "Summary":
     from rich.console import Console
     from rich.progress import track
 
-    from bot.services.chat.replay import choose_channels, replay
+    from bot.services.chat.replay import choose_channels
     from bot.wiring import slack_export
 
     console = Console(stderr=True)
     with slack_export(path) as export:
-        days = export.days(choose_channels(export, channels, workspace.settings.channels))
+        days = export.days(choose_channels(export, channels, resources.settings.channels))
 
         def events() -> Iterator["Message | ThumbsUp"]:
             quiet = not console.is_terminal
             for read_day in track(days, "Reading", console=console, transient=True, disable=quiet):
                 yield from read_day()
 
-        return replay(workspace, events(), store=store)
+        return _replay(resources, events(), store=store)
 
 
 def _complaint(summary: "Summary") -> str:
@@ -96,6 +96,22 @@ def _complaint(summary: "Summary") -> str:
     if len(summary.bad_lines) == MOST_BAD_LINES:
         complaint += ", where reading stopped"
     return f"{complaint}. Good lines replayed: {summary.messages.total():,}."
+
+
+def _replay(
+    resources: "Resources", events: Iterable["Message | ThumbsUp | BadLine"], *, store: bool
+) -> "Summary":
+    from bot.services.chat.interpreter import Interpreter
+    from bot.services.chat.replay import preview, replay
+    from bot.wiring import make_catalog
+
+    if store:
+        resources.require_repositories()
+    catalog = make_catalog(resources)
+    catalog.refresh()
+    if store:
+        return replay(events, resources.store, resources.clock, catalog)
+    return preview(events, Interpreter(resources.store_if_any(), resources.clock, catalog))
 
 
 def _print_json(summary: "Summary", *, stored: bool) -> None:

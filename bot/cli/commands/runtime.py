@@ -20,11 +20,11 @@ _FATES = {
 }
 
 
-@click.command("runtime")
+@click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @config_option
 @json_option
-def command(paths: tuple[str, ...], as_json: bool) -> None:
+def runtime_command(paths: tuple[str, ...], as_json: bool) -> None:
     """Show what is left of TypeScript files at run time, and which fields tests found absent."""
     from anchors.markup import visible
     from bot.services.code.runtime_view import runtime_view

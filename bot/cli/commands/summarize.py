@@ -7,7 +7,7 @@ import click
 from bot.cli.options import config_option, config_path, json_option, print_json
 
 
-@click.command("summarize")
+@click.command()
 @click.argument("commit", required=False)
 @click.option("--base", metavar="REF", help="Default: the default branch, or COMMIT's parent.")
 @click.option(
@@ -24,7 +24,7 @@ from bot.cli.options import config_option, config_path, json_option, print_json
 )
 @config_option
 @json_option
-def command(
+def summarize_command(
     commit: str | None, base: str | None, model: str | None, endpoint: str | None, as_json: bool
 ) -> None:
     """Say what this branch and work tree changed, or what COMMIT did."""

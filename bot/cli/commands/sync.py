@@ -17,19 +17,20 @@ _WORDING = {
 @click.command()
 @config_option
 @json_option
-def command(as_json: bool) -> None:
+def sync_command(as_json: bool) -> None:
     """Read new commits and pull requests, and merge them with decisions from chat.
 
     Exits 1 if a repository could not be read; the others are still synced.
     """
     # Imports are most of an idle run, and they leave no garbage to collect.
     gc.disable()
-    from bot.services.sync.job import sync_all
-    from bot.services.workspace import Workspace
+    import bot.services.sync.job  # noqa: F401
+    from bot.resources import Resources
+    from bot.wiring import sync_all
 
     gc.enable()
-    with Workspace(config_path()) as workspace:
-        outcomes = sync_all(workspace)
+    with Resources(config_path()) as resources:
+        outcomes = sync_all(resources)
     if as_json:
         print_json(
             [

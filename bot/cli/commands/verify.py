@@ -1,6 +1,5 @@
 """`anchors verify`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,7 +9,7 @@ from bot.cli.options import branch_option, config_option, config_path, json_opti
 from bot.cli.scope import refresh_with_progress, write_result
 
 
-@click.command("verify")
+@click.command()
 @config_option
 @click.argument("source", metavar="[INPUT]", type=click.File("rb"), required=False)
 @click.option("--base", metavar="REF", help="Default: the default branch.")
@@ -35,7 +34,7 @@ from bot.cli.scope import refresh_with_progress, write_result
     help="Exit 3 if nothing failed but the team's intents could not be read. For CI.",
 )
 @json_option
-def command(
+def verify_command(
     source: BinaryIO | None,
     base: str | None,
     branch: str | None,
@@ -51,9 +50,15 @@ def command(
     With INPUT, a file or - for stdin, check that patch or code instead. Exits 1 on a failure.
     """
     from anchors.verify.formats import FORMATS
-    from anchors.verify.report import Finding, Status
-    from bot.services.code.verification import MAX_INPUT_BYTES, VerifyRequest, verify_and_count
-    from intents.model import utc_now
+    from anchors.verify.report import Status
+    from bot.resources import Resources
+    from bot.services.code.verification import (
+        MAX_INPUT_BYTES,
+        VerifyRequest,
+        missed_intents,
+        with_missing_store,
+    )
+    from bot.wiring import verify_and_count
 
     request = VerifyRequest(
         Path.cwd(),
@@ -65,17 +70,13 @@ def command(
         language=language,
         path=path,
     )
-    findings: Sequence[Finding] = verify_and_count(request, utc_now())
-    is_unchecked = False
-    if require_intents:
-        from bot.services.code.required_intents import missed_intents, with_missing_store
-
-        findings = with_missing_store(findings, request.config, request.directory)
-        is_unchecked = missed_intents(findings)
+    findings = verify_and_count(request)
+    if require_intents and not (missed_intents(findings) or Resources(request.config).has_store):
+        findings = with_missing_store(findings)
     write_result(FORMATS["json" if as_json else format_name](findings), None)
     if sarif:
         write_result(FORMATS["sarif"](findings), sarif)
     if any(finding.status is Status.FAIL for finding in findings):
         raise SystemExit(1)
-    if is_unchecked:
+    if require_intents and missed_intents(findings):
         raise SystemExit(3)

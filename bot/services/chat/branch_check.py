@@ -10,10 +10,10 @@ from bot.services.chat.catalog import Catalog
 from bot.services.reports.report import Code, Line, Report, Section
 from bot.services.reports.wording import RefusalError, Wording
 from bot.services.repositories import WatchedRepository
-from bot.services.workspace import Workspace
 from intents.errors import AnchorsError
 from intents.history.branches import list_branches
 from intents.store.queries import Scope
+from intents.store.store import Store
 
 MOST_FINDINGS = 10
 # Each door answers on four threads, and `status` must not wait behind these.
@@ -23,8 +23,8 @@ logger = logging.getLogger(__name__)
 
 
 class BranchCheck:
-    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
-        self._workspace = workspace
+    def __init__(self, store: Store, catalog: Catalog) -> None:
+        self._store = store
         self._catalog = catalog
         self._room = threading.Semaphore(MOST_AT_ONCE)
 
@@ -51,7 +51,7 @@ class BranchCheck:
 
     def _branches(self, caller: Caller, typed: str) -> list[tuple[WatchedRepository, str, str]]:
         """Its name and tip in each repository that one of the caller's channels is about."""
-        known = self._workspace.store.channels.known()
+        known = self._store.channels.known()
         channels = [c for c in known if caller.channels is None or c.key in caller.channels]
         if not channels:
             raise RefusalError("no_channels")
@@ -59,7 +59,7 @@ class BranchCheck:
         places = {place.name: place for place in self._catalog.known.places}
         found = [
             (repository, branch.name, branch.tip)
-            for repository in self._workspace.repositories
+            for repository in self._catalog.repositories
             if repository.name in allowed and (name := places[repository.name].branch_called(typed))
             for branch in list_branches(repository.directory)
             if branch.name == name
@@ -74,10 +74,10 @@ class BranchCheck:
         # The parsers load only in a daemon that is asked to verify.
         from bot.services.code.verification import VerifyRequest, verify
 
-        store = self._workspace.store
+        store = self._store
         scope = Scope(channels=visible_channels(caller, store), repository=repository.name)
         intents = [i for i in store.queries.reaching(scope, branch, say.now) if not i.is_held_back]
-        request = VerifyRequest(repository.directory, config=self._workspace.config, commit=tip)
+        request = VerifyRequest(repository.directory, config=self._catalog.config, commit=tip)
         try:
             return verify(request, intents, say.now)
         except AnchorsError as error:

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.events import Deletion, Event, Message, ThumbsUp
 from bot.services.chat.interpreter import Interpreter
-from bot.services.workspace import Workspace
-from intents.model import Captured, Pointer
+from intents.model import Captured, Clock, Pointer
 from intents.store.messages import Change
+from intents.store.store import Store
 
 # "Last heard" is written this often at most, so that ordinary messages cost no commit.
 HEARD_PRECISION = timedelta(seconds=5)
@@ -15,12 +15,12 @@ HEARD_PRECISION = timedelta(seconds=5)
 
 class Capture:
     def __init__(
-        self, workspace: Workspace, catalog: Catalog, *, keep_expired: bool = False
+        self, store: Store, clock: Clock, catalog: Catalog, *, keep_expired: bool = False
     ) -> None:
-        self._store = workspace.store
-        self._clock = workspace.clock
+        self._store = store
+        self._clock = clock
         self._keep_expired = keep_expired
-        self._interpreter = Interpreter(workspace, catalog)
+        self._interpreter = Interpreter(store, clock, catalog)
         self._heard: dict[str, datetime] = {}
         self._flushed: dict[str, datetime] = {}
         self._flushed_at: datetime | None = None

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from anchors.index.names import repository_names
 from anchors.index.settings import SettingsReader
 from bot.services.chat.listening import matches
 from bot.services.code.indexing import read_index_settings
 from bot.services.repositories import WatchedRepository
-from bot.services.workspace import Workspace
+from bot.settings import Settings
 from intents.attribution.mentions import MentionFinder
 from intents.attribution.place import Activity, Place
 from intents.attribution.rules import RECENT_ACTIVITY
@@ -26,8 +27,11 @@ from intents.match.binding import bind_decision
 from intents.match.key_index import KeyIndex
 from intents.match.said import Said
 from intents.match.subject import Names
-from intents.model import Channel, Decision
+from intents.model import Channel, Clock, Decision
 from intents.vocabulary.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from intents.store.store import Store
 
 # A branch made a moment before it is named in chat should be known, without a git call a message.
 BRANCH_LIST_SECONDS = 0.5
@@ -51,9 +55,19 @@ class Known:
 
 
 class Catalog:
-    def __init__(self, workspace: Workspace, *, binds: bool = True) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        config: Path | None,
+        repositories: Sequence[WatchedRepository],
+        store: "Store | None",
+        clock: Clock,
+        *,
+        binds: bool = True,
+    ) -> None:
         """Reading every key takes time, which a command that binds nothing can save."""
-        self._workspace = workspace
+        self._settings, self._store, self._clock = settings, store, clock
+        self.config, self.repositories = config, repositories
         self._binds = binds
         self._readers: dict[str, SettingsReader] = {}
         self._lock = threading.Lock()
@@ -61,14 +75,13 @@ class Catalog:
         self._listed_at = 0.0
         self._names: dict[str, frozenset[str]] = {}
         self._sources: object = None
-        settings = workspace.settings
         try:
             self.rules = [KeywordRule(rule.keywords, rule.tag) for rule in settings.rules]
             vocabulary = Vocabulary.load(settings.terms)
         except AnchorsError as error:
-            raise SettingsError(f"terms or rules in {workspace.config}: {error}") from None
+            raise SettingsError(f"terms or rules in {config}: {error}") from None
         # Outside any repository, `detect` still shows what a message would give.
-        places = [Place(name=each.name, remote=each.remote) for each in workspace.repositories]
+        places = [Place(name=each.name, remote=each.remote) for each in repositories]
         self.known = Known(vocabulary, tuple(places or [Place(name="")]))
 
     @property
@@ -83,7 +96,7 @@ class Catalog:
 
     def bind(self, places: Sequence[Place], decision: Decision, said: Said) -> dict[str, Decision]:
         """The decision in each of these repositories that has a key for it. Runs no git."""
-        amounts, vocabulary = self._workspace.settings.amounts, self.vocabulary
+        amounts, vocabulary = self._settings.amounts, self.vocabulary
         return {
             place.name: bound
             for place in places
@@ -95,16 +108,15 @@ class Catalog:
         """The repositories that a channel's decisions are about, unless they name another."""
         mapped = {
             each.name
-            for each in self._workspace.repositories
+            for each in self.repositories
             if not (channel and each.settings.channels)
             or matches(each.settings.channels, channel.id, channel.name)
         }
-        return mapped if self._workspace.repositories else {""}
+        return mapped if self.repositories else {""}
 
     def refresh(self) -> None:
         """Read everything again. A repository that cannot be read keeps what it had."""
-        repositories = self._workspace.repositories
-        places = {each.name: place for each in repositories if (place := self._read(each))}
+        places = {each.name: place for each in self.repositories if (place := self._read(each))}
         with self._lock:
             merged = tuple(places.get(place.name, place) for place in self.known.places)
             self.known = Known(self.vocabulary, merged)
@@ -125,7 +137,7 @@ class Catalog:
         with self._lock:
             if time.monotonic() - self._listed_at < BRANCH_LIST_SECONDS:
                 return
-            local = {r.name: r.directory for r in self._workspace.repositories if r.settings.path}
+            local = {r.name: r.directory for r in self.repositories if r.settings.path}
             places = tuple(
                 _with_branches(place, local[place.name]) if place.name in local else place
                 for place in self.known.places
@@ -135,8 +147,8 @@ class Catalog:
             self._listed_at = time.monotonic()
 
     def _team_terms(self) -> dict[str, tuple[str, ...]]:
-        taught = self._workspace.store.team.taught_terms() if self._workspace.has_database else ()
-        return dict.fromkeys(taught, ()) | self._workspace.settings.terms
+        taught = self._store.team.taught_terms() if self._store else ()
+        return dict.fromkeys(taught, ()) | self._settings.terms
 
     def _read(self, repository: WatchedRepository) -> Place | None:
         if not repository.directory.exists():
@@ -155,7 +167,7 @@ class Catalog:
             name=repository.name,
             remote=repository.remote,
             branches=frozenset(branch.name for branch in branches),
-            names=Names.of(names if len(self._workspace.repositories) > 1 else ()),
+            names=Names.of(names if len(self.repositories) > 1 else ()),
             keys=keys,
             pull_requests=self._pull_requests(repository),
             activity=activity,
@@ -163,21 +175,21 @@ class Catalog:
 
     def _keys(self, repository: WatchedRepository, base: str) -> KeyIndex:
         if repository.name not in self._readers:
-            settings = read_index_settings(self._workspace.config)
+            settings = read_index_settings(self.config)
             self._readers[repository.name] = SettingsReader(repository.directory, settings)
         return self._readers[repository.name].index_at(_commit(repository, base))
 
     def _pull_requests(self, repository: WatchedRepository) -> dict[int, str]:
-        if not self._workspace.has_database:
+        if not self._store:
             return {}
         from intents.store.history import History
 
-        return History(self._workspace.store.database).open_pull_requests(repository.name)
+        return History(self._store.database).open_pull_requests(repository.name)
 
     def _active(
         self, repository: WatchedRepository, branches: list[Branch], base: str
     ) -> dict[str, Activity]:
-        since = self._workspace.clock() - RECENT_ACTIVITY
+        since = self._clock() - RECENT_ACTIVITY
         long_lived = (branch_name(base), *repository.settings.long_lived)
         recent = [
             branch

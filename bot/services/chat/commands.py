@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from bot.services.chat.branch_check import BranchCheck
@@ -12,8 +13,9 @@ from bot.services.chat.durations import parse_duration
 from bot.services.chat.status import status_report
 from bot.services.reports.report import Code, Line, Report, Section
 from bot.services.reports.wording import RefusalError, Wording
-from bot.services.workspace import Workspace
 from intents.errors import StoreError
+from intents.model import Clock
+from intents.store.store import Store
 
 MOST_COMMAND_CHARACTERS = 1_000
 
@@ -72,14 +74,17 @@ def _split(text: str) -> tuple[str | None, str]:
 
 
 class Commands:
-    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
-        self._workspace = workspace
+    def __init__(
+        self, store: Store, clock: Clock, catalog: Catalog, maintainers: Collection[str]
+    ) -> None:
+        self._store, self._clock = store, clock
+        self._maintainers = maintainers
         self._catalog = catalog
-        self._branch_check = BranchCheck(workspace, catalog)
+        self._branch_check = BranchCheck(store, catalog)
 
     def run(self, caller: Caller, text: str) -> Reply:
         """Bad input is answered, not raised, and the answer never repeats what was typed."""
-        say = Wording(caller.language, self._workspace.clock())
+        say = Wording(caller.language, self._clock())
         try:
             return self._run(caller, text, say)
         except RefusalError as refusal:
@@ -100,12 +105,13 @@ class Commands:
             raise RefusalError("no_channels")
         words = [word.strip("`") for word in rest.split()]
         if name == "status" and len(words) <= 1:
-            store, places = self._workspace.store, self._catalog.known.places
+            store, places = self._store, self._catalog.known.places
             return Reply(status_report(store, places, caller, next(iter(words), None), say.now))
         self._catalog.refresh_branches()
         if name == "verify" and len(words) == 1:
             return Reply(self._branch_check.report(caller, words[0], say))
-        reply = _correct(Corrector(self._workspace, self._catalog, caller), name, words)
+        corrector = Corrector(self._store, self._catalog, caller, say.now, self._maintainers)
+        reply = _correct(corrector, name, words)
         if reply is None:
             raise RefusalError("usage", usage=_SYNTAX[name].usage)
         return reply

@@ -1,8 +1,8 @@
 """What people may change about chat intents, and who may change it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from bot.services.chat.caller import Caller, Reply, local_channel, visible_channels
@@ -10,7 +10,6 @@ from bot.services.chat.catalog import Catalog
 from bot.services.chat.status import intents_report
 from bot.services.reports.report import Report
 from bot.services.reports.wording import RefusalError, Wording
-from bot.services.workspace import Workspace
 from intents.attribution.mention import MentionKind
 from intents.attribution.place import Place
 from intents.attribution.rules import Clues, attribute, reachable
@@ -20,6 +19,7 @@ from intents.match.key_index import Setting
 from intents.match.said import read_said
 from intents.model import Channel, Decision, Intent, Key, Source, State, chat_intent
 from intents.store.queries import Scope
+from intents.store.store import Store
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.vocabulary import normalise_term
 
@@ -34,15 +34,20 @@ _ENDED = (State.SUPERSEDED, State.DISMISSED, State.ARCHIVED, State.EXPIRED)
 class Corrector:
     """One caller's corrections. Each raises RefusalError, which never quotes what was typed."""
 
-    def __init__(self, workspace: Workspace, catalog: Catalog, caller: Caller) -> None:
-        self._store = workspace.store
+    def __init__(
+        self,
+        store: Store,
+        catalog: Catalog,
+        caller: Caller,
+        now: datetime,
+        maintainers: Collection[str] = (),
+    ) -> None:
+        self._store = store
         self._catalog = catalog
         self._caller = caller
-        self._now = workspace.clock()
+        self._now = now
         self._say = Wording(caller.language, self._now)
-        self._is_maintainer = (
-            caller.channels is None or caller.user in workspace.settings.maintainers
-        )
+        self._is_maintainer = caller.channels is None or caller.user in maintainers
         self._scope = Scope(channels=visible_channels(caller, self._store), sources=(Source.CHAT,))
 
     def add(self, text: str) -> Reply:

@@ -1,17 +1,23 @@
 """What a chat platform's door is given, and what it gives back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from bot.services.reports.report import Report
 from intents.errors import AnchorsError
-from intents.model import Channel
+from intents.model import Channel, Clock
 
 if TYPE_CHECKING:
     from bot.services.chat.capture_worker import CaptureWorker
     from bot.services.chat.commands import Commands
     from bot.services.chat.listening import Listening
-    from bot.services.workspace import Workspace
+    from bot.settings import Settings
+    from intents.store.store import Store
+
+
+# Gives None where there is no database yet, and creates none. Raises StoreError.
+OpenStore = Callable[[], "Store | None"]
 
 
 class NotDeliveredError(AnchorsError):
@@ -39,7 +45,9 @@ class Poster(Protocol):
 
 @dataclass(frozen=True)
 class ChatServices:
-    workspace: "Workspace"
+    settings: "Settings"
+    store: "Store"
+    clock: Clock
     worker: "CaptureWorker"
     commands: "Commands"
     listening: "Listening"

@@ -1,8 +1,10 @@
 """`anchors forget`: works out what the operator means, and erases it."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
 
-from bot.services.workspace import Workspace
 from intents.errors import AnchorsError, StoreError
 from intents.model import Channel
 from intents.store.forgetting import erase_channel, holds_message, keys_of_message
@@ -12,39 +14,52 @@ from intents.store.store import Store
 _SLACK_LINK = re.compile(r"/archives/(?P<channel>[A-Z0-9]+)/p(?P<seconds>\d+)(?P<fraction>\d{6})\b")
 
 
-def forget_channel(workspace: Workspace, channel: str) -> int:
-    store = workspace.existing_store()
-    erased = erase_channel(store, _find(store, channel).key, workspace.clock())
-    return _scrubbed(workspace, erased)
+@dataclass(frozen=True)
+class Eraser:
+    """Each method returns how many intents it erased."""
 
+    store: Store
+    now: datetime
+    # Those that agents' hooks have made.
+    erase_copies: Callable[[Store], None]
 
-def forget_message(workspace: Workspace, message: str, channel: str | None) -> int:
-    store = workspace.existing_store()
-    if channel is not None:
-        return _erase(workspace, [_find(store, channel).key], message)
-    holders = [
-        known.key for known in store.channels.known() if holds_message(store, known.key, message)
-    ]
-    if len(holders) > 1:
-        raise AnchorsError(f"that id is in several channels; add --channel {' or '.join(holders)}")
-    return _erase(workspace, holders, message)
+    def channel(self, typed: str) -> int:
+        return self._scrubbed(erase_channel(self.store, _find(self.store, typed).key, self.now))
 
+    def message(self, message: str, channel: str | None) -> int:
+        if channel is not None:
+            return self._erase([_find(self.store, channel).key], message)
+        known = self.store.channels.known()
+        holders = [each.key for each in known if holds_message(self.store, each.key, message)]
+        if len(holders) > 1:
+            choices = " or ".join(holders)
+            raise AnchorsError(f"that id is in several channels; add --channel {choices}")
+        return self._erase(holders, message)
 
-def forget_link(workspace: Workspace, link: str) -> int:
-    found = _SLACK_LINK.search(link)
-    if not found:
-        raise AnchorsError(
-            "--link should be a Slack message's link, such as "
-            "https://team.slack.com/archives/C0123456789/p1700000000000100"
-        )
-    message = f"{found['seconds']}.{found['fraction']}"
-    return _erase(workspace, [f"slack:{found['channel']}"], message)
+    def link(self, link: str) -> int:
+        found = _SLACK_LINK.search(link)
+        if not found:
+            raise AnchorsError(
+                "--link should be a Slack message's link, such as "
+                "https://team.slack.com/archives/C0123456789/p1700000000000100"
+            )
+        message = f"{found['seconds']}.{found['fraction']}"
+        return self._erase([f"slack:{found['channel']}"], message)
 
+    def _erase(self, channel_keys: list[str], message: str) -> int:
+        keys = [key for each in channel_keys for key in keys_of_message(self.store, each, message)]
+        return self._scrubbed(sum(self.store.messages.erase(key, self.now) for key in keys))
 
-def _erase(workspace: Workspace, channel_keys: list[str], message: str) -> int:
-    store = workspace.existing_store()
-    keys = [key for channel in channel_keys for key in keys_of_message(store, channel, message)]
-    return _scrubbed(workspace, sum(store.messages.erase(key, workspace.clock()) for key in keys))
+    def _scrubbed(self, erased: int) -> int:
+        database = self.store.database
+        is_scrubbed = database.scrub()
+        self.erase_copies(self.store)
+        if not is_scrubbed:
+            raise StoreError(
+                f"erased {erased}, but another program is reading {database.name}, so copies "
+                "remain in its -wal file; a running daemon empties that once the reader has closed"
+            )
+        return erased
 
 
 def _find(store: Store, typed: str) -> Channel:
@@ -58,15 +73,3 @@ def _find(store: Store, typed: str) -> Channel:
     if found:
         raise AnchorsError(f"several channels are called {name}; give one's key: {choices}")
     raise AnchorsError(f"the store knows no channel called {name}; it knows: {choices or 'none'}")
-
-
-def _scrubbed(workspace: Workspace, erased: int) -> int:
-    store = workspace.store
-    is_scrubbed = store.database.scrub()
-    workspace.erase_copies(store)
-    if not is_scrubbed:
-        raise StoreError(
-            f"erased {erased}, but another program is reading {store.database.name}, so copies "
-            "remain in its -wal file; a running daemon empties that once the reader has closed"
-        )
-    return erased

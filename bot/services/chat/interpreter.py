@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
+from typing import TYPE_CHECKING
 
 from bot.services.chat.catalog import Catalog, Known
 from bot.services.chat.events import MOST_MESSAGE_CHARACTERS, Message, ThumbsUp
-from bot.services.workspace import Workspace
 from intents.attribution.rules import Clues, attribute, reachable
 from intents.attribution.threads import ThreadMemory
 from intents.detect.detector import Detector
 from intents.detect.turn import Finding, Turn
-from intents.model import Captured, Pointer, chat_intent
+from intents.model import Captured, Clock, Pointer, chat_intent
+
+if TYPE_CHECKING:
+    from intents.store.store import Store
 
 # A message dated further ahead than this would outlive its 24 hours.
 CLOCK_SKEW = timedelta(minutes=5)
@@ -27,10 +30,10 @@ class _PointedTurn(Turn):
 class Interpreter:
     """Remembers the conversation, so one thread feeds it, in order. It writes nothing."""
 
-    def __init__(self, workspace: Workspace, catalog: Catalog) -> None:
-        self._workspace = workspace
+    def __init__(self, store: "Store | None", clock: Clock, catalog: Catalog) -> None:
+        self._clock = clock
         self._catalog = catalog
-        self._store = workspace.store if workspace.has_database else None
+        self._store = store
         self._vocabulary = catalog.vocabulary
         self._detector = Detector(self._vocabulary, catalog.rules)
         self._threads = ThreadMemory()
@@ -61,7 +64,7 @@ class Interpreter:
         return known
 
     def _turn(self, pointer: Pointer, author: str | None, at: datetime) -> _PointedTurn:
-        now = self._workspace.clock()
+        now = self._clock()
         return _PointedTurn(
             conversation=pointer.channel.key,
             id=pointer.message,

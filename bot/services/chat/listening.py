@@ -1,13 +1,16 @@
 """Keeps the record of which channels are watched, and of when a platform was not heard."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
 
-from bot.services.workspace import Workspace
-from intents.model import Channel
+from intents.model import Channel, Clock
 from intents.store.health import Gap
+
+if TYPE_CHECKING:
+    from intents.store.store import Store
 
 HEARTBEAT = timedelta(seconds=15)
 # A longer silence between heartbeats means that nobody was listening.
@@ -22,21 +25,21 @@ def matches(patterns: Iterable[str], channel_id: str, name: str) -> bool:
 class Listening:
     """Its methods write to the store, so they may raise StoreError."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._store = workspace.store
+    def __init__(self, store: "Store", clock: Clock, share_private: Sequence[str]) -> None:
+        self._store, self._clock = store, clock
+        self._share_private = share_private
         self._lock = threading.Lock()
         self._down: set[str] = set()
 
     def channel(self, platform: str, channel_id: str, name: str, *, private: bool) -> Channel:
         """Describe a channel. Nothing is stored."""
-        named = matches(self._workspace.settings.share_private, channel_id, name)
+        named = matches(self._share_private, channel_id, name)
         shared = not private or named
         return Channel(platform=platform, id=channel_id, name=name, private=private, shared=shared)
 
     def alive(self, platform: str) -> Gap | None:
         """Call on connecting, and at each HEARTBEAT while connected. Returns the gap it ends."""
-        now = self._workspace.clock()
+        now = self._clock()
         with self._lock, self._store.database.writing():
             known = self._store.health.conditions().get(platform)
             self._store.health.succeeded(platform, now)

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import Protocol
 
@@ -13,9 +14,9 @@ from bot.services.chat.events import Message, ThumbsUp
 from bot.services.chat.interpreter import Interpreter
 from bot.services.chat.listening import matches
 from bot.services.chat.message_lines import BadLine
-from bot.services.workspace import Workspace
 from intents.errors import AnchorsError
-from intents.model import Channel, Intent
+from intents.model import Channel, Clock, Intent
+from intents.store.store import Store
 
 # One commit for this many events: quick, yet the daemon never waits long for the write lock.
 BATCH = 50
@@ -60,17 +61,25 @@ def choose_channels(
 
 
 def replay(
-    workspace: Workspace, events: Iterable[Message | ThumbsUp | BadLine], *, store: bool
+    events: Iterable[Message | ThumbsUp | BadLine], store: Store, clock: Clock, catalog: Catalog
 ) -> Summary:
-    if store:
-        workspace.require_repositories()
-    catalog = Catalog(workspace)
-    catalog.refresh()
+    capture = Capture(store, clock, catalog, keep_expired=True)
+    return _summarised(events, partial(_stored, store, capture))
+
+
+def preview(events: Iterable[Message | ThumbsUp | BadLine], interpreter: Interpreter) -> Summary:
+    """What `replay` would store."""
+    return _summarised(events, partial(_read, interpreter))
+
+
+def _summarised(
+    events: Iterable[Message | ThumbsUp | BadLine],
+    read: Callable[
+        [Iterator[Message | ThumbsUp]], Iterator[tuple[Message | ThumbsUp, list[Intent]]]
+    ],
+) -> Summary:
     summary = Summary()
-    good = _good(events, summary.bad_lines)
-    for event, intents in (
-        _stored(workspace, catalog, good) if store else _read(workspace, catalog, good)
-    ):
+    for event, intents in read(_good(events, summary.bad_lines)):
         channel = event.pointer.channel.name
         summary.messages[channel] += isinstance(event, Message)
         for decision in {intent.tag: intent.decision for intent in intents}.values():
@@ -95,9 +104,8 @@ def _good(
 
 
 def _read(
-    workspace: Workspace, catalog: Catalog, events: Iterator[Message | ThumbsUp]
+    interpreter: Interpreter, events: Iterator[Message | ThumbsUp]
 ) -> Iterator[tuple[Message | ThumbsUp, list[Intent]]]:
-    interpreter = Interpreter(workspace, catalog)
     agreed_to = None
     for event in events:
         if isinstance(event, Message):
@@ -108,16 +116,15 @@ def _read(
 
 
 def _stored(
-    workspace: Workspace, catalog: Catalog, events: Iterator[Message | ThumbsUp]
+    store: Store, capture: Capture, events: Iterator[Message | ThumbsUp]
 ) -> Iterator[tuple[Message | ThumbsUp, list[Intent]]]:
-    capture = Capture(workspace, catalog, keep_expired=True)
     held_for = 0.0
     while batch := list(islice(events, BATCH)):
         if held_for > MAX_LOCK_SECONDS:
             time.sleep(YIELD_SECONDS)
             held_for = 0.0
         started = time.monotonic()
-        with workspace.store.database.writing():
+        with store.database.writing():
             changes = [capture.handle(event) for event in batch]
         held_for += time.monotonic() - started
         yield from zip(batch, (change.added for change in changes), strict=True)

@@ -1,15 +1,13 @@
 """Fetches the intents that a pack of the current repository may carry."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot.config_file import read_config_file
 from bot.secrets import read_secret
 from bot.services.repositories import (
-    STORE_FILE,
+    WatchedRepository,
     default_name,
     local_data_directory,
     origin_of,
@@ -19,45 +17,20 @@ from intents.errors import StoreError
 from intents.store.briefing import Briefing
 
 if TYPE_CHECKING:
-    from bot.services.workspace import Workspace
+    from bot.settings import Settings
 
 # An agent's hook has two seconds for the whole pack.
 HOOK_SECONDS = 1.0
 PATIENT_SECONDS = 10.0
 
 
-def load_briefing(
-    config: Path | None,
-    directory: Path,
-    branch: str | None,
-    now: datetime,
-    *,
-    seconds: float = HOOK_SECONDS,
-) -> Briefing:
-    """Empty before any store exists. Raises StoreError if the store cannot be read."""
-    table = read_config_file(config)
-    if is_remote(read_secret("ANCHORS_STORE") or table.get("store")):
-        name = os.environ.get("ANCHORS_REPOSITORY") or table.get("repository")
-        return _ask_daemon(directory, name, branch, seconds)
-    if config is None and not _may_have_store(directory):
-        return Briefing()
-    from bot.services.workspace import Workspace
-
-    with Workspace(config, directory, clock=lambda: now) as workspace:
-        if not workspace.has_store:
-            return Briefing()
-        store = workspace.existing_store()
-        name = current_repository(workspace, store.team.repositories())
-        return store.queries.briefing(name, branch, now)
+# Given a branch, the time, and how many seconds a daemon's API may take. Raises StoreError.
+ReadBriefing = Callable[[str | None, datetime, float], Briefing]
 
 
 def is_remote(store: object) -> bool:
     """Whether this value of the `store` setting names a daemon's API."""
     return isinstance(store, str) and store.lower().startswith(("http://", "https://"))
-
-
-def remote_briefing(workspace: "Workspace", branch: str | None) -> Briefing:
-    return _ask_daemon(workspace.directory, workspace.settings.repository, branch, PATIENT_SECONDS)
 
 
 def name_by_remote(registered: Mapping[str, str | None], remote: str | None) -> str | None:
@@ -69,23 +42,27 @@ def name_by_remote(registered: Mapping[str, str | None], remote: str | None) -> 
     return next(names, None)
 
 
-def current_repository(workspace: "Workspace", registered: Mapping[str, str | None]) -> str:
+def current_repository(
+    directory: Path,
+    settings: "Settings",
+    watched: Sequence[WatchedRepository],
+    registered: Mapping[str, str | None],
+) -> str:
     """What the store calls the current repository, given its names and their remotes."""
-    directory = workspace.directory
     remote = origin_of(directory)
     here = local_data_directory(directory)
     by_path = (
         repository.name
-        for repository in workspace.repositories
+        for repository in watched
         if repository.settings.name
         and repository.settings.path
         and local_data_directory(repository.directory) == here
     )
     name = (
-        workspace.settings.repository
+        settings.repository
         or next(by_path, None)
         or name_by_remote(registered, remote)
-        or remembered_name(directory, workspace.settings.store)
+        or remembered_name(directory, settings.store)
         or default_name(directory, remote)
     )
     if registered and name not in registered:
@@ -96,7 +73,7 @@ def current_repository(workspace: "Workspace", registered: Mapping[str, str | No
     return name
 
 
-def _ask_daemon(directory: Path, name: str | None, branch: str | None, seconds: float) -> Briefing:
+def ask_daemon(directory: Path, name: str | None, branch: str | None, seconds: float) -> Briefing:
     from intents.store.remote import RemoteStore
 
     # Any branch can change anchors.toml, so the token's destination must come from elsewhere.
@@ -114,10 +91,3 @@ def _ask_daemon(directory: Path, name: str | None, branch: str | None, seconds: 
         "branch": branch,
     }
     return RemoteStore(url, token).briefing(query, seconds)
-
-
-def _may_have_store(directory: Path) -> bool:
-    """Answered without importing pydantic, which would double the time of a small pack."""
-    data = local_data_directory(directory)
-    configured = any(name.startswith("ANCHORS_") for name in os.environ)
-    return configured or (data is not None and (data / STORE_FILE).exists())

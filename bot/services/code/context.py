@@ -22,7 +22,7 @@ from anchors.pack.render import RENDERERS
 from anchors.pack.shards import RawSize, collect, raw_size
 from anchors.pack.tokens import count_tokens
 from bot.config_file import missed_intents_notice
-from bot.services.code.briefing import HOOK_SECONDS, PATIENT_SECONDS, load_briefing
+from bot.services.code.briefing import HOOK_SECONDS, PATIENT_SECONDS, ReadBriefing
 from bot.services.code.indexing import open_repository
 from bot.services.code.settings import load_code_settings
 from intents.errors import AnchorsError, SettingsError
@@ -85,7 +85,7 @@ class RenderedPack:
 
 
 def compress(
-    request: PackRequest, now: datetime, briefing: Briefing | str | None = None
+    request: PackRequest, now: datetime, briefing: ReadBriefing | Briefing | str
 ) -> RenderedPack:
     """Falls to safe mode if the store or the index fails. Raises AnchorsError for bad input.
 
@@ -95,7 +95,7 @@ def compress(
     with open_scope(request) as (code, focus, failure):
         is_cold = code.graph is None and not failure
         branch = request.branch or (None if request.commit else current_branch(code.index.root))
-        told = failure or briefing or _briefing_or_failure(request, branch, now)
+        told = failure or _briefing_or_failure(briefing, request, branch, now)
         if isinstance(told, str):
             fusion = structure_only(code, focus)
             reason = shortened(without_credentials(told), MAX_REASON_LENGTH)
@@ -120,10 +120,14 @@ def compress(
     return RenderedPack(text, count_tokens(text), pack, fusion.bindings, is_cold, raw)
 
 
-def _briefing_or_failure(request: PackRequest, branch: str | None, now: datetime) -> Briefing | str:
+def _briefing_or_failure(
+    briefing: ReadBriefing | Briefing | str, request: PackRequest, branch: str | None, now: datetime
+) -> Briefing | str:
+    if not callable(briefing):
+        return briefing
     seconds = HOOK_SECONDS if request.quick else PATIENT_SECONDS
     try:
-        return load_briefing(request.config, request.directory, branch, now, seconds=seconds)
+        return briefing(branch, now, seconds)
     except SettingsError:
         raise
     except AnchorsError as error:

@@ -11,7 +11,7 @@ from anchors.locate.ranking import Located, rank
 from anchors.pack.binding import Binder
 from anchors.pack.code import Code, Focus
 from anchors.pack.decisions import by_importance
-from bot.services.code.briefing import PATIENT_SECONDS, load_briefing
+from bot.services.code.briefing import PATIENT_SECONDS, ReadBriefing
 from bot.services.code.context import Scope, open_scope
 from intents.errors import AnchorsError, StoreError
 from intents.git import current_branch
@@ -45,7 +45,14 @@ class Location:
     problem: str | None
 
 
-def locate(scope: Scope, text: str, hits: Sequence[str], limit: int, now: datetime) -> Location:
+def locate(
+    scope: Scope,
+    text: str,
+    hits: Sequence[str],
+    limit: int,
+    now: datetime,
+    read_briefing: ReadBriefing,
+) -> Location:
     if not text.lstrip("\ufeff").strip():
         raise AnchorsError("the query is empty")
     if len(text.encode(errors="replace")) > MAX_QUERY_BYTES:
@@ -57,7 +64,7 @@ def locate(scope: Scope, text: str, hits: Sequence[str], limit: int, now: dateti
         if failure:
             raise AnchorsError(failure)
         query = Query(code, text)
-        intents, problem = _intents_about(query, scope, now)
+        intents, problem = _intents_about(query, scope, now, read_briefing)
         binder = Binder(code, vocabulary, Focus((), ()))
         bound = {path for intent in intents for path in binder.bind(intent).files}
         known = _indexed(code, scope.directory, hits)
@@ -76,10 +83,12 @@ def locate(scope: Scope, text: str, hits: Sequence[str], limit: int, now: dateti
     )
 
 
-def _intents_about(query: Query, scope: Scope, now: datetime) -> tuple[list[Intent], str | None]:
+def _intents_about(
+    query: Query, scope: Scope, now: datetime, read_briefing: ReadBriefing
+) -> tuple[list[Intent], str | None]:
     branch = current_branch(scope.directory)
     try:
-        told = load_briefing(scope.config, scope.directory, branch, now, seconds=PATIENT_SECONDS)
+        told = read_briefing(branch, now, PATIENT_SECONDS)
     except StoreError as error:
         return [], f"intents are unavailable: {error}"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from anchors.graph.graph import open_graph
 from anchors.pack.decisions import by_importance, status_of
-from bot.services.code.briefing import PATIENT_SECONDS, load_briefing
+from bot.services.code.briefing import PATIENT_SECONDS, ReadBriefing
 from bot.services.code.context import PackRequest, compress
 from bot.services.code.impact import weighted_impact
 from bot.services.code.indexing import open_repository
@@ -26,6 +26,7 @@ class Lookups:
     top: Path
     config: Path | None
     clock: Clock
+    read_briefing: ReadBriefing
 
     def pack(self, files: Sequence[str], base: str | None, budget: int) -> str:
         request = PackRequest(
@@ -36,13 +37,11 @@ class Lookups:
             budget=budget,
             format="markdown",
         )
-        return compress(request, self.clock()).text
+        return compress(request, self.clock(), self.read_briefing).text
 
     def intents(self) -> dict[str, object]:
         branch = current_branch(self.top)
-        briefing = load_briefing(
-            self.config, self.top, branch, self.clock(), seconds=PATIENT_SECONDS
-        )
+        briefing = self.read_briefing(branch, self.clock(), PATIENT_SECONDS)
         entries = [
             {name: value for name, value in intent_to_json(i).items() if name in _INTENT_FIELDS}
             | {"status": status_of(i)}

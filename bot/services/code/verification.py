@@ -21,11 +21,10 @@ from anchors.verify.reminders import asks_for_work, reminders
 from anchors.verify.report import EXISTENCE, NEGATIVE, Finding, Status
 from anchors.verify.snippets import Snippet, check_snippets, placed
 from bot.config_file import missed_intents_notice
-from bot.services.code.briefing import PATIENT_SECONDS, load_briefing
+from bot.services.code.briefing import PATIENT_SECONDS, ReadBriefing
 from bot.services.code.context import Scope, open_scope
 from bot.services.code.indexing import read_index_settings
 from bot.services.code.settings import load_code_settings
-from bot.services.operations.counts import record_verification
 from intents.errors import AnchorsError, SettingsError
 from intents.git import current_branch, without_credentials
 from intents.model import Intent
@@ -33,6 +32,12 @@ from intents.model import Intent
 MAX_INPUT_BYTES = 20 * 1024 * 1024
 MAX_CODE_BYTES = 1024 * 1024
 _SEE_THEM = "`anchors intents` lists them all."
+_NO_STORE = Finding(
+    NEGATIVE,
+    Status.UNKNOWN,
+    "there is no store of intents here, so no decision was checked",
+    "Give this job ANCHORS_STORE and ANCHORS_STORE_TOKEN.",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,15 +51,15 @@ class VerifyRequest(Scope):
     path: str = ""
 
 
-def verify_and_count(request: VerifyRequest, now: datetime) -> tuple[Finding, ...]:
+def verify_with_briefing(
+    request: VerifyRequest, now: datetime, read_briefing: ReadBriefing
+) -> tuple[Finding, ...]:
     """With the intents that a pack would carry. A store that is down fails nothing."""
     branch = request.branch or current_branch(request.directory)
     intents: Sequence[Intent] | str
     notes: list[Finding] = []
     try:
-        told = load_briefing(
-            request.config, request.directory, branch, now, seconds=PATIENT_SECONDS
-        )
+        told = read_briefing(branch, now, PATIENT_SECONDS)
         intents = told.intents
         if told.left_out:
             notes.append(Finding(NEGATIVE, Status.UNKNOWN, told.left_out_notice, _SEE_THEM))
@@ -62,10 +67,20 @@ def verify_and_count(request: VerifyRequest, now: datetime) -> tuple[Finding, ..
         raise
     except AnchorsError as error:
         intents = without_credentials(str(error))
-    findings = verify(request, intents, now, [*notes, *_blind_spots(request, branch, intents)])
-    results = [(each.kind, each.status.value) for each in findings]
-    record_verification(request.config, request.directory, results, now)
-    return findings
+    return verify(request, intents, now, [*notes, *_blind_spots(request, branch, intents)])
+
+
+def with_missing_store(findings: Sequence[Finding]) -> Sequence[Finding]:
+    """In CI, a store that was never set up must not look like a team without decisions."""
+    return [*(each for each in findings if each.kind != NEGATIVE), _NO_STORE]
+
+
+def missed_intents(findings: Sequence[Finding]) -> bool:
+    """Whether the intents could not be had, as against a doubt about some line."""
+    return any(
+        (each.kind, each.status, each.file, each.line) == (NEGATIVE, Status.UNKNOWN, None, None)
+        for each in findings
+    )
 
 
 def _blind_spots(

@@ -9,10 +9,10 @@ from tzlocal import get_localzone
 
 from bot.services.chat.caller import LOCAL_PLATFORM, local_channel
 from bot.services.chat.listening import matches
-from bot.services.workspace import Workspace
 from bot.setting_types import WEEKDAYS
 from bot.settings import Destination, DigestSettings, Schedule
 from intents.model import Channel
+from intents.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,10 @@ class Audience:
         )
 
 
-def audiences(workspace: Workspace) -> list[Audience]:
+def audiences(settings: DigestSettings, store: Store) -> list[Audience]:
     """Each watched channel, and each channel that the settings add."""
-    settings = workspace.settings.digest
-    known = workspace.store.channels.known()
-    watched = workspace.store.channels.known(watched_only=True)
+    known = store.channels.known()
+    watched = store.channels.known(watched_only=True)
     found = []
     for channel in known:
         own = (d for d in settings.destinations if matches([d.channel], channel.id, channel.name))

@@ -12,12 +12,12 @@ from bot.services.digest.likely_files import likely_files
 from bot.services.reports.intent_lines import SEPARATOR, IntentLines
 from bot.services.reports.report import Code, Line, Report, Section
 from bot.services.reports.wording import Wording
-from bot.services.workspace import Workspace
 from intents.merge.reversals import Conflict
 from intents.model import Intent, Source, State
 from intents.store.health import Gap
 from intents.store.queries import Scope
 from intents.store.retention import LONGEST_RETENTION
+from intents.store.store import Store
 
 # Of each kind. Past this, a digest is no longer read.
 MOST_LISTED = 100
@@ -53,9 +53,8 @@ class Digest:
         return sum(any(intent.ref for intent in decision) for decision in self.decisions)
 
 
-def gather(workspace: Workspace, catalog: Catalog, audience: Audience, now: datetime) -> Digest:
+def gather(store: Store, catalog: Catalog, audience: Audience, now: datetime) -> Digest:
     """Everything since the last digest that arrived whole."""
-    store = workspace.store
     since = store.digests.last_complete(audience.channel.key) or now - LONGEST_RETENTION
     scope = Scope(channels=audience.readable, sources=(Source.CHAT,))
     recent = store.queries.chat_since(scope, since, now)
@@ -65,7 +64,7 @@ def gather(workspace: Workspace, catalog: Catalog, audience: Audience, now: date
         if intent.state is State.ARCHIVED and intent.merged_silent and intent.merged_silent > since
     ]
     silent = [i for i in recent if i.state in (State.PENDING, State.EXPIRED) and not i.ref]
-    with_files = _with_files(workspace, catalog, merged + silent)
+    with_files = _with_files(catalog, merged + silent)
     return Digest(
         audience=audience,
         merged_silent=with_files[: len(merged)],
@@ -127,8 +126,8 @@ def counted_decisions(intents: Iterable[Intent]) -> list[list[Intent]]:
     return list(groups.values())
 
 
-def _with_files(workspace: Workspace, catalog: Catalog, intents: list[Intent]) -> list[Intent]:
-    directories = {each.name: each.directory for each in workspace.repositories}
+def _with_files(catalog: Catalog, intents: list[Intent]) -> list[Intent]:
+    directories = {each.name: each.directory for each in catalog.repositories}
     return [
         replace(i, files=likely_files(directories[i.repository], i.decision, catalog.vocabulary))
         if position < MOST_WITH_FILES and i.repository in directories and not i.keys

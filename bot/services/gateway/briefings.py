@@ -1,14 +1,19 @@
 """Reads one repository's intents for the gateway."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bot.services.code.briefing import is_remote, name_by_remote, remote_briefing
+from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote, name_by_remote
 from bot.services.repositories import SQLITE, WatchedRepository
-from bot.services.workspace import Workspace
 from intents.errors import StoreError
+from intents.model import Clock
 from intents.store.briefing import Briefing
+
+if TYPE_CHECKING:
+    from intents.store.store import Store
 
 # In case a file system keeps coarse times, and hides a write.
 _HELD_SECONDS = 60
@@ -17,15 +22,23 @@ logger = logging.getLogger(__name__)
 
 
 class Briefings:
-    def __init__(self, workspace: Workspace, repository: WatchedRepository) -> None:
-        self._workspace, self._repository = workspace, repository
+    def __init__(
+        self,
+        repository: WatchedRepository,
+        store_url: str,
+        open_store: Callable[[], "Store | None"],
+        clock: Clock,
+    ) -> None:
+        """The store may be created while the gateway runs; until then `open_store` gives None."""
+        self._repository, self._store_url = repository, store_url
+        self._open_store, self._clock = open_store, clock
         self._held = Briefing()
         self._stamp: object = None
         self._failure = ""
 
     def of(self, branch: str | None) -> Briefing | None:
         """None if the store cannot be read."""
-        now, files = self._workspace.clock(), _sqlite_files(self._workspace.store_url)
+        now, files = self._clock(), _sqlite_files(self._store_url)
         stamp = (branch, files, now.timestamp() // _HELD_SECONDS)
         has_lapsed = any(i.expires_at and i.expires_at <= now for i in self._held.intents)
         if files and stamp == self._stamp and not has_lapsed:
@@ -42,19 +55,17 @@ class Briefings:
         return self._held
 
     def _read(self, branch: str | None) -> Briefing:
-        workspace, repository = self._workspace, self._repository
+        repository = self._repository
         given = repository.settings.name
-        if is_remote(workspace.store_url):
-            settings = workspace.settings.model_copy(update={"repository": given})
-            there = Workspace(workspace.config, repository.directory, settings=settings)
-            return remote_briefing(there, branch)
-        if not workspace.has_store:
+        if is_remote(self._store_url):
+            return ask_daemon(repository.directory, given, branch, PATIENT_SECONDS)
+        if (store := self._open_store()) is None:
             return Briefing()
-        registered = workspace.store.team.repositories()
+        registered = store.team.repositories()
         name = given or name_by_remote(registered, repository.remote) or repository.name
         if registered and name not in registered:
             raise StoreError(f"the store knows no repository called {name}")
-        return workspace.store.queries.briefing(name, branch, workspace.clock())
+        return store.queries.briefing(name, branch, self._clock())
 
 
 def _sqlite_files(url: str) -> list[tuple[int, int]]:

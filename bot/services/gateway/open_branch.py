@@ -16,7 +16,7 @@ from bot.services.code.indexing import read_index_settings
 from bot.services.gateway.branches import Source, find_source
 from bot.services.gateway.briefings import Briefings
 from bot.services.repositories import WatchedRepository
-from bot.services.workspace import Workspace
+from intents.model import Clock
 from intents.store.briefing import Briefing
 
 # A pack that changed with each heartbeat would cost the model server its prompt cache.
@@ -41,9 +41,16 @@ class OpenBranch:
     """All work on one branch runs on its own thread, so a cold one delays no other."""
 
     def __init__(
-        self, workspace: Workspace, repository: WatchedRepository, name: str | None, budget: int
+        self,
+        repository: WatchedRepository,
+        name: str | None,
+        budget: int,
+        briefings: Briefings,
+        config: Path | None,
+        clock: Clock,
     ) -> None:
-        self._workspace, self._repository = workspace, repository
+        self._repository, self._briefings = repository, briefings
+        self._config, self._clock = config, clock
         self._name, self._budget = name, budget
         self.thread = ThreadPoolExecutor(1, thread_name_prefix="branch")
         # The requests that are waiting for the thread.
@@ -53,7 +60,6 @@ class OpenBranch:
         self._source: Source | None = None
         self._told: object = None
         self._checked_at = 0.0
-        self._briefings = Briefings(workspace, repository)
 
     def close(self) -> None:
         """After the work that is waiting."""
@@ -84,13 +90,13 @@ class OpenBranch:
     def _taken(self, source: Source, briefing: Briefing | None) -> Snapshot:
         request = PackRequest(
             source.directory,
-            config=self._workspace.config,
+            config=self._config,
             commit=source.commit,
             branch=source.branch,
             budget=self._budget,
             format="markdown",
         )
-        rendered = compress(request, self._workspace.clock(), briefing or _NO_STORE)
+        rendered = compress(request, self._clock(), briefing or _NO_STORE)
         settings = read_index_settings(request.config)
         if self.snapshot and source == self._source:
             return Snapshot(self.snapshot.code, rendered, briefing, settings)

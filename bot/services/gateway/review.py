@@ -21,7 +21,7 @@ from bot.services.operations.counts import (
     Counts,
     verification_counts,
 )
-from bot.services.workspace import Workspace
+from intents.model import Clock
 
 T = TypeVar("T")
 
@@ -40,8 +40,10 @@ class Subject:
 class Review:
     """Both steps raise RefusalError, with status 422 for a failure."""
 
-    def __init__(self, workspace: Workspace, snapshots: Snapshots, subject: Subject) -> None:
-        self._workspace, self._snapshots = workspace, snapshots
+    def __init__(
+        self, snapshots: Snapshots, counts: Counts, clock: Clock, subject: Subject
+    ) -> None:
+        self._snapshots, self._counts, self._clock = snapshots, counts, clock
         self._given = None if subject.pack is None else GivenPack(subject.pack)
         self._repository, self._earlier = subject.repository, subject.calls
         self._branch = subject.branch or (self._given.branch if self._given else None)
@@ -91,8 +93,7 @@ class Review:
         return await self._snapshots.use(self._repository, self._branch, work, since)
 
     async def _count(self, counts: Mapping[str, int]) -> None:
-        add = Counts(self._workspace.data_directory).add
-        await asyncio.to_thread(add, {GATEWAY_REQUESTS: 1, **counts}, self._workspace.clock())
+        await asyncio.to_thread(self._counts.add, {GATEWAY_REQUESTS: 1, **counts}, self._clock())
 
 
 def _failures(findings: Sequence[Finding]) -> list[Finding]:

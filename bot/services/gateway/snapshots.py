@@ -3,14 +3,13 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from anchors.pack.budget import Budget
 from bot.services.gateway.open_branch import OpenBranch, Snapshot
 from bot.services.gateway.refusal import RefusalError
-from bot.services.workspace import Workspace
-from intents.errors import AnchorsError, SettingsError
+from bot.services.repositories import WatchedRepository
+from intents.errors import AnchorsError
 
 MOST_OPEN_BRANCHES = 6
 
@@ -21,14 +20,13 @@ T = TypeVar("T")
 class Snapshots:
     """Use it from one event loop."""
 
-    def __init__(self, workspace: Workspace, budget: int) -> None:
-        self._workspace, self._budget = workspace, Budget(budget).tokens
-        self._repositories = {each.name: each for each in workspace.repositories}
-        if not self._repositories:
-            raise SettingsError(
-                f"{workspace.directory} is not in a git repository; start the gateway in one, "
-                "or list [[repositories]] in anchors.toml"
-            )
+    def __init__(
+        self,
+        repositories: Sequence[WatchedRepository],
+        open_branch: Callable[[WatchedRepository, str | None], OpenBranch],
+    ) -> None:
+        self._repositories = {each.name: each for each in repositories}
+        self._open_branch = open_branch
         # The least recently used first.
         self._open: dict[tuple[str, str | None], OpenBranch] = {}
 
@@ -62,9 +60,7 @@ class Snapshots:
     async def _on_branch(
         self, key: tuple[str, str | None], work: Callable[[Snapshot], T], since: float
     ) -> T:
-        branch = self._open.pop(key, None) or OpenBranch(
-            self._workspace, self._repositories[key[0]], key[1], self._budget
-        )
+        branch = self._open.pop(key, None) or self._open_branch(self._repositories[key[0]], key[1])
         self._open[key] = branch
         branch.users += 1
         try:

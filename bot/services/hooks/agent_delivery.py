@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from anchors.markup import code_span
+from bot.services.code.briefing import ReadBriefing
 from bot.services.hooks.agent_memory import Memory, SessionFile, as_told, newsworthy, tell_news
 from bot.services.hooks.checkout import Checkout
 from bot.services.hooks.detached import Errand, LateError
@@ -39,6 +40,7 @@ class Delivery:
     now: datetime
     # By time.monotonic.
     deadline: float
+    read_briefing: ReadBriefing
 
     def at_start(self, session: str | None) -> str:
         file = SessionFile(self.checkout.agents_directory(), session) if session else None
@@ -102,7 +104,11 @@ class Delivery:
         return tell_news(memory, in_force, places, self.now)
 
     def _load_briefing(self) -> Errand[Briefing]:
-        return Errand(partial(hook_briefing, self.checkout, self.config, self.branch, self.now))
+        return Errand(
+            partial(
+                hook_briefing, self.checkout, self.config, self.branch, self.now, self.read_briefing
+            )
+        )
 
     def _pack(self, briefing: Briefing | AnchorsError) -> _Packed:
         from bot.services.code.context import PackRequest, compress

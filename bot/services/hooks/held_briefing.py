@@ -12,7 +12,7 @@ from pathlib import Path
 from anchors.history.cache import read_cache, write_cache
 from bot.config_file import read_config_file
 from bot.secrets import read_secret
-from bot.services.code.briefing import load_briefing
+from bot.services.code.briefing import HOOK_SECONDS, ReadBriefing
 from bot.services.hooks.checkout import HELD_BRIEFING, Checkout
 from bot.services.repositories import SQLITE, STORE_FILE
 from intents.store.briefing import Briefing
@@ -23,9 +23,13 @@ MAX_HELD_SECONDS = 3600
 
 
 def hook_briefing(
-    checkout: Checkout, config: Path | None, branch: str | None, now: datetime
+    checkout: Checkout,
+    config: Path | None,
+    branch: str | None,
+    now: datetime,
+    read_briefing: ReadBriefing,
 ) -> Briefing:
-    """What `load_briefing` gives, less the links to messages."""
+    """What `read_briefing` gives, less the links to messages."""
     file = checkout.agents_directory() / HELD_BRIEFING
     # Taken first, so that a write during the read spoils it.
     stamp = _stamp(checkout, config, branch)
@@ -34,7 +38,7 @@ def hook_briefing(
         return briefing_from_json(held["briefing"])
     if held:
         file.unlink(missing_ok=True)
-    loaded = load_briefing(config, checkout.top, branch, now)
+    loaded = read_briefing(branch, now, HOOK_SECONDS)
     briefing = replace(loaded, intents=tuple(replace(i, link=None) for i in loaded.intents))
     if stamp:
         ends = (i.expires_at.timestamp() for i in loaded.intents if i.expires_at)

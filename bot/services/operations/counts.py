@@ -5,7 +5,6 @@ They lie in the data directory, since laptops and CI cannot write to the team's 
 
 import fcntl
 import json
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -13,7 +12,6 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from bot.services.hooks.checkout import read_file, replace_file
-from bot.services.repositories import local_data_directory
 from intents.errors import AnchorsError
 
 COUNTS_FILE = "counts.json"
@@ -23,14 +21,6 @@ GATEWAY_REQUESTS = "gateway.requests"
 GATEWAY_STALE = "gateway.stale"
 
 _WORST_LAST = ("unknown", "pass", "fail")
-
-
-def record_verification(
-    config: Path | None, directory: Path, results: Iterable[tuple[str, str]], now: datetime
-) -> None:
-    """Count one run of `verify`, given each finding's kind and status. Never raises."""
-    with suppress(AnchorsError):
-        Counts(_data_directory(config, directory)).add(verification_counts(results), now)
 
 
 def verification_counts(results: Iterable[tuple[str, str]]) -> dict[str, int]:
@@ -78,13 +68,3 @@ class Counts:
 
 def _day(moment: datetime) -> str:
     return moment.astimezone(UTC).date().isoformat()
-
-
-def _data_directory(config: Path | None, directory: Path) -> Path:
-    is_usual = config is None and "ANCHORS_DATA_DIRECTORY" not in os.environ
-    if is_usual and (usual := local_data_directory(directory)):
-        return usual
-    # Only now, since it imports pydantic.
-    from bot.services.workspace import Workspace
-
-    return Workspace(config, directory).data_directory

@@ -1,9 +1,11 @@
 """How well the anchors work, from the code index, the local counts and the intent store."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from anchors.index.index import Index
 from anchors.index.skips import OVERSIZED, UNREADABLE
@@ -13,8 +15,11 @@ from anchors.pack.model import Check
 from bot.services.code.indexing import open_repository
 from bot.services.digest.gathering import counted_decisions
 from bot.services.operations.counts import GATEWAY_REQUESTS, GATEWAY_STALE, Counts
-from bot.services.workspace import Workspace
+from bot.services.repositories import WatchedRepository
 from intents.store.queries import Scope
+
+if TYPE_CHECKING:
+    from intents.store.store import Store
 
 COVERAGE_TARGET = 0.95
 ALIGNMENT_TARGET = 0.90
@@ -50,14 +55,20 @@ class Metrics:
     unread_files: int
 
 
-def measure(workspace: Workspace, days: int) -> Metrics:
-    now = workspace.clock()
-    counts = Counts(workspace.data_directory).total(days, now)
+def measure(
+    repositories: Sequence[WatchedRepository],
+    config: Path | None,
+    store: "Store | None",
+    daily: Counts,
+    days: int,
+    now: datetime,
+) -> Metrics:
+    counts = daily.total(days, now)
     code: Counter[str] = Counter()
-    for repository in workspace.repositories:
+    for repository in repositories:
         # A mirror exists only after the first sync.
         if repository.directory.exists():
-            with open_repository(repository.directory, workspace.config) as index:
+            with open_repository(repository.directory, config) as index:
                 code += _coverage(index)
     stale, requests = counts[GATEWAY_STALE], counts[GATEWAY_REQUESTS]
     figures = (
@@ -65,7 +76,7 @@ def measure(workspace: Workspace, days: int) -> Metrics:
         Figure("intent_alignment", *_passed(counts, [Check.NEGATIVE]), "checks", ALIGNMENT_TARGET),
         Figure("verification_pass_rate", *_passed(counts, list(Check)), "checks", PASS_RATE_TARGET),
         Figure("stale_anchor_retries", stale, requests, "requests", at_most=STALE_RETRY_TARGET),
-        Figure("recorded_in_git", *_recorded(workspace, now - timedelta(days), now), "decisions"),
+        Figure("recorded_in_git", *_recorded(store, now - timedelta(days), now), "decisions"),
     )
     return Metrics(figures, code["unread"])
 
@@ -94,9 +105,9 @@ def _exports_without_anchor(facts: FileFacts) -> set[str]:
     return {public for public, local in facts.exports if local.partition(".")[0] not in known}
 
 
-def _recorded(workspace: Workspace, since: datetime, now: datetime) -> tuple[int, int]:
-    if not workspace.has_database:
+def _recorded(store: "Store | None", since: datetime, now: datetime) -> tuple[int, int]:
+    if store is None:
         return 0, 0
-    recent = workspace.store.queries.chat_since(Scope(), since, now)
+    recent = store.queries.chat_since(Scope(), since, now)
     decisions = counted_decisions(intent for intent in recent if intent.decided_at > since)
     return sum(any(intent.ref for intent in each) for each in decisions), len(decisions)

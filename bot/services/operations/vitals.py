@@ -8,9 +8,10 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import GaugeMetricFamily
 
 from bot.services.chat.listening import LONGEST_UNNOTICED_GAP
-from bot.services.workspace import Workspace
 from intents.errors import StoreError
+from intents.model import Clock
 from intents.store.health import Condition, delivery_component, repository_component
+from intents.store.store import Store
 
 # The main loop turns every second, and no step of it may take this long.
 STUCK_SECONDS = 120
@@ -27,8 +28,11 @@ class Role(StrEnum):
 class Vitals:
     """Anyone who can reach the port may read these, so they name no channel, branch or tag."""
 
-    def __init__(self, workspace: Workspace, platforms: tuple[str, ...]) -> None:
-        self._workspace = workspace
+    def __init__(
+        self, store: Store, clock: Clock, repositories: tuple[str, ...], platforms: tuple[str, ...]
+    ) -> None:
+        self._store, self._clock = store, clock
+        self._repositories = repositories
         self._platforms = platforms
         self._turned_at = time.monotonic()
         self.role = Role.STARTING
@@ -74,20 +78,17 @@ class Vitals:
             delivers = delivery_component(platform) not in conditions
             chat.add_metric([platform], delivers and self._is_heard(conditions.get(platform)))
         yield chat
-        syncs = (
-            conditions.get(repository_component(repository.name))
-            for repository in self._workspace.repositories
-        )
+        syncs = (conditions.get(repository_component(name)) for name in self._repositories)
         failing = sum(bool(sync and sync.problem) for sync in syncs)
         yield GaugeMetricFamily("anchors_repositories_failing", "Whose last sync failed.", failing)
 
     def _is_heard(self, condition: Condition | None) -> bool:
         if condition is None or condition.problem or condition.ok_at is None:
             return False
-        return self._workspace.clock() - condition.ok_at <= LONGEST_UNNOTICED_GAP
+        return self._clock() - condition.ok_at <= LONGEST_UNNOTICED_GAP
 
     def _conditions(self) -> dict[str, Condition] | None:
         try:
-            return self._workspace.store.health.conditions()
+            return self._store.health.conditions()
         except StoreError:
             return None

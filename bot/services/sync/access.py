@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from bot.secrets import read_secret
 from bot.services.repositories import WatchedRepository
-from bot.services.workspace import Workspace
 from bot.settings import RepositorySettings
 from intents.errors import SettingsError
 from intents.history.forges.forge import Forge
@@ -39,13 +37,9 @@ class Access:
             yield (GitHub if self.forge == "github" else GitLab)(client, self.project)
 
 
-def resolve_access(workspace: Workspace, repository: WatchedRepository) -> Access:
+def resolve_access(repository: WatchedRepository) -> Access:
     settings = repository.settings
     remote = parse_remote(settings.url) if settings.url else origin_remote(repository.directory)
-    clone_url = settings.url
-    if clone_url and ":" not in clone_url:
-        base = workspace.config.parent if workspace.config else workspace.directory
-        clone_url = str(base / Path(clone_url).expanduser())
     forge = settings.forge or (remote.public_forge if remote else None)
     if forge is None and (settings.api_url or settings.project or settings.comment):
         raise SettingsError(f'{repository.name}: set forge to "github" or "gitlab"')
@@ -57,7 +51,7 @@ def resolve_access(workspace: Workspace, repository: WatchedRepository) -> Acces
         raise SettingsError(f"{repository.name}: {variable} is not set")
     if token and remote and _would_expose_token(remote, settings):
         raise SettingsError(f"{repository.name}: a token is not sent to an http:// remote")
-    git_only = Access(clone_url=clone_url, remote=remote, token=token)
+    git_only = Access(clone_url=repository.clone_url, remote=remote, token=token)
     if forge not in ("github", "gitlab"):
         return replace(git_only, why_no_forge="no forge is set")
     if not token:

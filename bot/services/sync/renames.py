@@ -1,20 +1,23 @@
 """Follows a mirrored repository whose new address gives it another name."""
 
+from collections.abc import Sequence
+
 from bot.services.repositories import WatchedRepository
-from bot.services.workspace import Workspace
 from intents.history.branches import holds_commit
 from intents.store.health import repository_component
 from intents.store.history import History
+from intents.store.store import Store
 
 
-def follow_rename(workspace: Workspace, repository: WatchedRepository) -> list[str]:
+def follow_rename(
+    store: Store, repository: WatchedRepository, watched: Sequence[WatchedRepository]
+) -> list[str]:
     """Before a first sync: take over from the unlisted repository that had this history.
 
     Returns what to tell the user.
     """
-    store = workspace.store
     history = History(store.database)
-    unlisted = store.team.repositories().keys() - {each.name for each in workspace.repositories}
+    unlisted = store.team.repositories().keys() - {each.name for each in watched}
     alike = [
         name
         for name in sorted(unlisted)

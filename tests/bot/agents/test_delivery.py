@@ -4,7 +4,9 @@ from datetime import timedelta
 import pytest
 
 from anchors.pack.tokens import count_tokens
-from bot.services.hooks import agent_delivery, agent_memory, held_briefing
+from bot import resources
+from bot.resources import briefing_reader
+from bot.services.hooks import agent_delivery, agent_memory
 from bot.services.hooks.agent_delivery import Delivery
 from bot.services.hooks.checkout import find_checkout
 from intents.model import Action, Channel
@@ -18,7 +20,8 @@ TAG = "`increase-redis-pool`"
 def delivery(repository, *, seconds=60, **later):
     branch = repository.git("branch", "--show-current")
     now, deadline = NOW + timedelta(**later), time.monotonic() + seconds
-    return Delivery(find_checkout(repository.path), None, branch, now, deadline)
+    read = briefing_reader(None, repository.path)
+    return Delivery(find_checkout(repository.path), None, branch, now, deadline, read)
 
 
 def test_a_decision_in_mid_session_arrives_once_in_each_session(shop):
@@ -77,7 +80,7 @@ def test_a_new_branch_or_an_unknown_session_gets_the_whole_pack(shop):
 def test_an_unchanged_store_is_not_opened_again(shop, monkeypatch):
     decide(shop, intent(link="https://chat.example/p1"))
     delivery(shop).at_start("a")
-    monkeypatch.setattr(held_briefing, "load_briefing", None)
+    monkeypatch.setattr(resources, "Resources", None)
     assert TAG in delivery(shop).at_start("b")
     held = shop.path / ".git/anchors/agents"
     assert "chat.example" not in (held / "briefing-1.json").read_text()

@@ -4,11 +4,15 @@ from datetime import timedelta
 
 import pytest
 
-from bot.services.operations.counts import Counts, record_verification
+from bot.services.operations.counts import Counts, verification_counts
 from tests.anchors.pack.shop import intent
 from tests.bot.agents.team import change_store, decide
 
 PASSED = [("existence", "pass"), ("consistency", "pass"), ("negative", "pass")]
+
+
+def count_run(repository, results, now):
+    Counts(repository.path / ".git" / "anchors").add(verification_counts(results), now)
 
 
 @pytest.fixture
@@ -40,7 +44,7 @@ def test_coverage_misses_the_exports_of_a_file_that_does_not_parse(anchors, repo
 
 def test_a_kind_of_check_counts_once_a_run_and_unknown_not_at_all(repository, figures, clock):
     def record(results, days_ago=0):
-        record_verification(None, repository.path, results, clock() - timedelta(days_ago))
+        count_run(repository, results, clock() - timedelta(days_ago))
 
     record(PASSED, days_ago=7)
     record([*PASSED, ("negative", "fail"), ("negative", "fail"), ("reminder", "unknown")])
@@ -79,6 +83,6 @@ def test_no_count_is_lost_between_writers_and_old_days_go(tmp_path, clock):
 )
 def test_a_file_it_cannot_read_is_named_and_kept(anchors, repository, clock, content, complaint):
     repository.write({".git/anchors/counts.json": content})
-    record_verification(None, repository.path, PASSED, clock())
+    count_run(repository, PASSED, clock())
     assert complaint in anchors("metrics", exit_code=2).stderr
     assert (repository.path / ".git/anchors/counts.json").read_text() == content

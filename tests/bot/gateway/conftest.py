@@ -1,6 +1,7 @@
 import shutil
 from contextlib import ExitStack, closing
 from datetime import timedelta
+from functools import partial
 
 import httpx
 import openai
@@ -9,8 +10,10 @@ import pytest
 from bot.gateway.application import make_application
 from bot.gateway.upstream import Upstream
 from bot.http.server import serving
-from bot.services.gateway.snapshots import Snapshots
-from bot.services.workspace import Workspace
+from bot.resources import Resources
+from bot.services.gateway.review import Review
+from bot.services.operations.counts import Counts
+from bot.wiring import make_snapshots
 from intents.model import Action, BranchRule
 from tests.anchors.pack.shop import intent, set_up
 from tests.bot.agents.team import decide
@@ -33,8 +36,8 @@ INVENTED = GOOD.replace("validateSession", "verifyToken")
 class Gateway:
     """In this process, with the official client pointed at it."""
 
-    def __init__(self, workspace, url, http):
-        self.workspace, self.url, self.http = workspace, url, http
+    def __init__(self, resources, url, http):
+        self.resources, self.url, self.http = resources, url, http
         self.client = openai.OpenAI(
             base_url=f"{url}/v1", api_key=TOKEN, max_retries=0, http_client=http
         )
@@ -95,14 +98,15 @@ def start(model, clock):
     with ExitStack() as stack:
 
         def started(config=None, upstream=None):
-            workspace = stack.enter_context(Workspace(config, clock=clock))
-            snapshots = stack.enter_context(closing(Snapshots(workspace, 3000)))
+            resources = stack.enter_context(Resources(config, clock=clock))
+            snapshots = stack.enter_context(closing(make_snapshots(resources, 3000)))
             server = Upstream(upstream or model.url)
-            application = make_application(workspace, snapshots, server, TOKEN)
+            review = partial(Review, snapshots, Counts(resources.data_directory), clock)
+            application = make_application(review, server, TOKEN)
             url = stack.enter_context(serving(application, "127.0.0.1", 0))
             # Loading certificates would cost more than the test.
             http = stack.enter_context(httpx.Client(verify=False, timeout=60))
-            return Gateway(workspace, url, http)
+            return Gateway(resources, url, http)
 
         yield started
 

@@ -9,10 +9,10 @@ import pytest
 from bot.config_file import NamedFile
 from bot.http import api
 from bot.http.server import serving
+from bot.resources import Resources
 from bot.services.gateway import reply_checks, snapshots
 from bot.services.operations.api_access import create_token
 from bot.services.operations.vitals import Vitals
-from bot.services.workspace import Workspace
 from intents.model import Action
 from tests.anchors.pack.shop import BRANCH, STORE
 from tests.bot.agents.team import change_store
@@ -201,10 +201,15 @@ def test_a_stale_pack_is_refused_before_inference(gateway, model, shop, pack, sa
 
 def test_intents_come_through_the_daemons_api(shop, start, model, say, clock, monkeypatch):
     say()
-    with Workspace(None, clock=clock) as daemon:
+    with Resources(None, clock=clock) as daemon:
         daemon.require_repositories()
-        monkeypatch.setenv("ANCHORS_STORE_TOKEN", create_token(daemon, "gateway", []))
-        with serving(api.make_application(daemon, Vitals(daemon, ())), "127.0.0.1", 0) as url:
+        token = create_token(daemon.store, [], "gateway", [], clock())
+        monkeypatch.setenv("ANCHORS_STORE_TOKEN", token)
+        with serving(
+            api.make_application(daemon.store, clock, Vitals(daemon.store, clock, (), ())),
+            "127.0.0.1",
+            0,
+        ) as url:
             monkeypatch.setenv("ANCHORS_STORE", url)
             gateway, model.texts = start(), [KAFKA]
             assert "remove-kafka" in gateway.refusal().message

@@ -95,17 +95,17 @@ def test_probes_follow_the_store_and_the_main_loop(api, monkeypatch):
     def statuses():
         return [httpx.get(f"{api.url}/{probe}").status_code for probe in ("healthz", "readyz")]
 
-    health = api.workspace.store.health
-    health.succeeded("slack", api.workspace.clock())
+    health = api.resources.store.health
+    health.succeeded("slack", api.resources.clock())
     health.failed("repository:shop", "no route")
     api.ask(repository="shop")
     names = ("active", "store_up", "chat_up", "repositories_failing", "api_requests_total")
     found = samples()
     assert [found[f"anchors_{name}"] for name in names] == [1] * 5
-    api.workspace.clock.advance(minutes=2)
+    api.resources.clock.advance(minutes=2)
     assert (samples()["anchors_chat_up"], statuses()) == (0, [200, 200])
 
-    with api.workspace.store.database.writing() as connection:
+    with api.resources.store.database.writing() as connection:
         connection.exec_driver_sql("DROP TABLE health")
     assert (samples()["anchors_store_up"], statuses()) == (0, [200, 503])
     assert api.ask(repository="shop").json() == {"error": "the daemon cannot read its store"}

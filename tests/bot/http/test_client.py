@@ -9,7 +9,8 @@ import pytest
 from aiohttp import web
 
 from bot.http.server import serving
-from bot.services.code.briefing import PATIENT_SECONDS, load_briefing
+from bot.resources import load_briefing
+from bot.services.code.briefing import PATIENT_SECONDS
 from intents.errors import SettingsError, StoreError
 from intents.model import utc_now
 
@@ -45,9 +46,9 @@ def impostor(laptop, monkeypatch):
 
 def test_it_gets_what_a_database_reader_gets(api, laptop, clock):
     api.decide("pool", branch="main")
-    api.workspace.store.health.heard("slack", clock())
+    api.resources.store.health.heard("slack", clock())
     briefing = laptop()
-    assert briefing == api.workspace.store.queries.briefing("shop", "main", clock())
+    assert briefing == api.resources.store.queries.briefing("shop", "main", clock())
     assert len(briefing.intents) == 1
 
 
@@ -67,7 +68,7 @@ def test_the_repository_is_told_by_setting_then_remote_then_folder(
 
 def test_it_imports_nothing_heavy(laptop):
     program = (
-        "import pathlib, sys; from bot.services.code.briefing import load_briefing;"
+        "import pathlib, sys; from bot.resources import load_briefing;"
         "load_briefing(None, pathlib.Path(), None, None, seconds=30);"
         "print({'sqlalchemy', 'pydantic', 'httpx', 'aiohttp'} & set(sys.modules))"
     )

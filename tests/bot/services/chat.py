@@ -3,14 +3,14 @@
 from contextlib import ExitStack
 from itertools import count
 
+from bot.resources import Resources
 from bot.services.chat.caller import Caller
 from bot.services.chat.capture import Capture
-from bot.services.chat.catalog import Catalog
 from bot.services.chat.commands import Commands
 from bot.services.chat.events import Deletion, Message, ThumbsUp
 from bot.services.reports.report import plain_text
-from bot.services.workspace import Workspace
 from bot.settings import Settings
+from bot.wiring import make_catalog
 from intents.model import Channel, Pointer
 from intents.store.queries import Scope
 
@@ -32,15 +32,15 @@ class Chat(ExitStack):
         """Forget everything that is not in the store."""
         self.close()
         loaded = Settings(store=self._store_url, maintainers=["BOSS"], **settings)
-        workspace = Workspace(None, settings=loaded, clock=self.clock, owns_schema=True)
-        self.workspace = self.enter_context(workspace)
-        self.store = workspace.store
-        workspace.require_repositories()
+        resources = Resources(None, settings=loaded, clock=self.clock, owns_schema=True)
+        self.resources = self.enter_context(resources)
+        self.store = resources.store
+        resources.require_repositories()
         for channel in (INFRA, OPS, SECRET):
             self.store.channels.save(channel, watched=True)
-        self.catalog = Catalog(workspace)
+        self.catalog = make_catalog(resources)
         self.catalog.refresh()
-        self.capture = Capture(workspace, self.catalog)
+        self.capture = Capture(resources.store, resources.clock, self.catalog)
 
     def write(self, text, *, author="U1", channel=INFRA, thread=None):
         """A message that has been sent but not yet delivered."""
@@ -87,7 +87,8 @@ class Chat(ExitStack):
             channel=channel,
             language=language,
         )
-        return Commands(self.workspace, self.catalog).run(caller, text)
+        maintainers = self.resources.settings.maintainers
+        return Commands(self.store, self.clock, self.catalog, maintainers).run(caller, text)
 
     def command(self, text, **details):
         return plain_text(self.reply(text, **details).report)

@@ -14,7 +14,7 @@ def chat(sqlite_chat, shop, tmp_path):
     shop.switch("main")
     watched = {"name": "shop", "url": shop.path.as_uri(), "channels": ["infra", "security"]}
     sqlite_chat.restart(repositories=[watched], data_directory=tmp_path / "data")
-    update_mirror(sqlite_chat.workspace.repositories[0].directory, shop.path.as_uri())
+    update_mirror(sqlite_chat.resources.repositories[0].directory, shop.path.as_uri())
     sqlite_chat.catalog.refresh()
     return sqlite_chat
 

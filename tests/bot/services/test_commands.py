@@ -180,7 +180,7 @@ def test_status_stays_short_and_counts_the_rest(sqlite_chat):
 
 
 def test_status_shows_a_gap_and_whether_it_was_made_good(sqlite_chat):
-    listening, start = Listening(sqlite_chat.workspace), sqlite_chat.clock()
+    listening, start = Listening(sqlite_chat.store, sqlite_chat.clock, ()), sqlite_chat.clock()
     assert listening.alive("slack") is None
     sqlite_chat.clock.advance(hours=1)
     assert "Not listening to Slack since" in sqlite_chat.command("status")

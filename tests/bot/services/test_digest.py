@@ -6,15 +6,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.services.chat.door import NotDeliveredError
-from bot.services.digest.schedule import send_due, send_now
+from bot.services.digest.schedule import DigestSender
 from bot.services.reports.report import Line, Report, Section, plain_text
-from bot.services.sync.job import sync_all
+from bot.wiring import sync_all
 from intents.errors import AnchorsError
 from intents.store.health import Gap
 from tests.bot.services.chat import OPS, RAISE, SECRET
 from tests.repository import Repository
 
 MONDAY_NOON = datetime(2027, 1, 4, 12, tzinfo=UTC)
+
+
+def sender(chat):
+    return DigestSender(chat.resources.settings.digest, chat.store, chat.clock, chat.catalog)
 
 
 class Outbox:
@@ -42,13 +46,13 @@ class Outbox:
     def tick(self, **later):
         self.chat.clock.advance(**later)
         self.posts = []
-        send_due(self.chat.workspace, self.chat.catalog, [self])
+        sender(self.chat).send_due([self])
         return self.posts
 
     def now(self):
         self.chat.clock.advance(seconds=1)
         self.posts = []
-        send_now(self.chat.workspace, self.chat.catalog, [self])
+        sender(self.chat).send_now([self])
         return dict(self.posts)
 
 
@@ -158,9 +162,9 @@ def test_what_git_did_decides_what_is_listed_and_in_what_order(sqlite_chat):
     git.switch("main")
     for subject in ("Upgrade postgres", "Disable tracing"):
         git.commit(subject, {"notes.txt": subject}, at=chat.clock.advance(minutes=1))
-    sync_all(chat.workspace)
+    sync_all(chat.resources)
     git.git("merge", "--no-ff", "-m", "Merge", "feat/session", at=chat.clock.advance(minutes=1))
-    sync_all(chat.workspace)
+    sync_all(chat.resources)
     now = chat.clock.advance(minutes=10)
     chat.store.health.note_gap(Gap("slack", now.replace(year=2020), now))
     text = Outbox(chat).now()["infra"]
@@ -181,7 +185,7 @@ def test_the_opposite_on_main_conflicts_with_a_branchs_decision(sqlite_chat):
     chat = sqlite_chat
     chat.say("let's enable tracing on feat/session")
     chat.git.commit("Disable tracing", {"notes.txt": "x"}, at=chat.clock.advance(minutes=1))
-    sync_all(chat.workspace)
+    sync_all(chat.resources)
     assert "conflicts with disable-tracing" in chat.command("status")
 
 
@@ -191,7 +195,7 @@ def test_a_decision_recorded_in_some_repositories(sqlite_chat, tmp_path):
     chat.restart(repositories=[{"path": chat.git.path}, {"path": other.path}])
     chat.say("let's enable tracing", channel=OPS)
     other.commit("Enable tracing", {"README": "y"}, at=chat.clock.advance(minutes=1))
-    sync_all(chat.workspace)
+    sync_all(chat.resources)
     assert "recorded in 1 of 2 repositories" in Outbox(chat).now()["ops"]
 
 

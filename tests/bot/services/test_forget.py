@@ -5,12 +5,12 @@ from datetime import timedelta
 
 import pytest
 
+from bot.resources import Resources, briefing_reader
 from bot.services.chat.capture import Capture
-from bot.services.chat.catalog import Catalog
 from bot.services.chat.events import Message
 from bot.services.hooks.agent_delivery import Delivery
 from bot.services.hooks.checkout import find_checkout
-from bot.services.workspace import Workspace
+from bot.wiring import make_catalog
 from intents.model import Channel, Pointer, utc_now
 from intents.store import database
 from intents.store.queries import Scope
@@ -24,9 +24,9 @@ on_sqlite = pytest.mark.parametrize("store_url", ["sqlite"], indirect=True)
 
 
 class Chat:
-    def __init__(self, workspace):
-        self.store = workspace.store
-        self._capture = Capture(workspace, Catalog(workspace))
+    def __init__(self, resources):
+        self.store = resources.store
+        self._capture = Capture(resources.store, resources.clock, make_catalog(resources))
         self._earlier = utc_now() - timedelta(hours=1)
 
     def hear(self, subject, message, channel=INFRA, at=None):
@@ -48,8 +48,8 @@ class Chat:
 def chat(store_url, repository, monkeypatch, request):
     monkeypatch.setenv("ANCHORS_STORE", store_url)
     monkeypatch.setenv("ANCHORS_LINKS", getattr(request, "param", "true"))
-    with Workspace(None, owns_schema=True) as workspace:
-        chat = Chat(workspace)
+    with Resources(None, owns_schema=True) as resources:
+        chat = Chat(resources)
         chat.backfill()
         assert chat.subjects == {"memcached", "kafka", "nginx"}
         yield chat
@@ -140,7 +140,8 @@ def agent_files(repository):
 
 
 def hook(repository, now):
-    return Delivery(find_checkout(repository.path), None, "main", now, time.monotonic() + 60)
+    read = briefing_reader(None, repository.path)
+    return Delivery(find_checkout(repository.path), None, "main", now, time.monotonic() + 60, read)
 
 
 @on_sqlite

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.services.workspace import Workspace
+from bot.resources import Resources
 from intents.model import CHAT_LIFETIME, utc_now
 from intents.store import database
 from intents.store.store import Store
@@ -83,6 +83,6 @@ def test_a_laptop_leaves_a_shared_stores_retention_to_the_team(
 def test_a_locked_store_is_still_read(shop, anchors, monkeypatch):
     monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.1)
     old = decide(shop, made(90))
-    with Workspace(None, clock=lambda: old.decided_at) as other, other.store.database.writing():
+    with Resources(None, clock=lambda: old.decided_at) as other, other.store.database.writing():
         assert count(anchors) == 1
     assert count(anchors) == 0

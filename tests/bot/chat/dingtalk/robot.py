@@ -3,14 +3,14 @@
 from contextlib import ExitStack
 
 from bot.chat.dingtalk.door import make_door
+from bot.resources import Resources
 from bot.services.chat.capture import Capture
 from bot.services.chat.capture_worker import CaptureWorker
-from bot.services.chat.catalog import Catalog
 from bot.services.chat.commands import Commands
 from bot.services.chat.door import ChatServices
 from bot.services.chat.listening import Listening
-from bot.services.workspace import Workspace
 from bot.settings import Settings
+from bot.wiring import make_catalog
 from intents.model import CHAT_LIFETIME
 from intents.store.queries import Scope
 
@@ -24,17 +24,25 @@ OTHER_TAG = "upgrade-postgres"
 class Robot:
     def __init__(self, **settings):
         self._parts = ExitStack()
-        workspace = Workspace(None, settings=Settings(**settings), owns_schema=True)
-        self.workspace = self._parts.enter_context(workspace)
-        workspace.require_repositories()
-        self.store = workspace.store
-        catalog = Catalog(workspace)
+        resources = Resources(None, settings=Settings(**settings), owns_schema=True)
+        self.resources = self._parts.enter_context(resources)
+        resources.require_repositories()
+        self.store = resources.store
+        loaded, clock = resources.settings, resources.clock
+        catalog = make_catalog(resources)
         catalog.refresh()
-        worker = CaptureWorker(Capture(workspace, catalog), catalog.refresh_branches)
+        worker = CaptureWorker(
+            Capture(resources.store, resources.clock, catalog), catalog.refresh_branches
+        )
         worker.start()
         self._parts.callback(worker.stop)
         self.services = ChatServices(
-            workspace, worker, Commands(workspace, catalog), Listening(workspace)
+            loaded,
+            self.store,
+            clock,
+            worker,
+            Commands(self.store, clock, catalog, loaded.maintainers),
+            Listening(self.store, clock, loaded.share_private),
         )
 
     def start(self):
@@ -47,14 +55,14 @@ class Robot:
         self._parts.close()
 
     def intents(self):
-        return self.store.queries.every(Scope(), self.workspace.clock())
+        return self.store.queries.every(Scope(), self.resources.clock())
 
     def tags(self):
         return sorted(intent.tag for intent in self.intents())
 
     def shared_tags(self):
         """Those that packs, the API and pull requests get."""
-        briefing = self.store.queries.briefing("shop", BRANCH, self.workspace.clock())
+        briefing = self.store.queries.briefing("shop", BRANCH, self.resources.clock())
         return sorted(intent.tag for intent in briefing.intents)
 
     def watched(self):
@@ -65,4 +73,4 @@ class Robot:
         return condition.problem if condition else "not started"
 
     def gaps(self):
-        return self.store.health.gaps_since(self.workspace.clock() - CHAT_LIFETIME)
+        return self.store.health.gaps_since(self.resources.clock() - CHAT_LIFETIME)

@@ -2,15 +2,16 @@ import pytest
 
 from bot.chat.dingtalk.credentials import is_configured, load_credentials
 from bot.chat.dingtalk.door import check
-from bot.services.workspace import Workspace
+from bot.resources import Resources
 from bot.settings import Settings
 from intents.errors import SettingsError
 from tests.fakes.dingtalk import CLIENT_SECRET, GATEWAY, GROUP, GROUP_TITLE
 
 
 def findings(**settings):
-    with Workspace(None, settings=Settings(dingtalk=settings)) as workspace:
-        return {each.subject.split()[1]: each for each in check(workspace)}
+    with Resources(None, settings=Settings(dingtalk=settings)) as resources:
+        checks = check(resources.settings, resources.store_if_any, resources.clock)
+        return {each.subject.split()[1]: each for each in checks}
 
 
 def failures(**settings):

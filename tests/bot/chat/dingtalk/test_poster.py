@@ -4,9 +4,9 @@ import pytest
 
 from bot.chat.dingtalk import api
 from bot.chat.dingtalk.door import make_poster
+from bot.resources import Resources
 from bot.services.chat.door import NotDeliveredError
 from bot.services.reports.report import Button, Code, Line, Report, Section
-from bot.services.workspace import Workspace
 from bot.settings import Settings
 from intents.errors import AnchorsError
 from intents.model import Channel
@@ -17,22 +17,22 @@ REPORT = Report("Silent decisions")
 
 
 @pytest.fixture
-def workspace(repository, clock):
+def resources(repository, clock):
     settings = Settings(dingtalk={"groups": [GROUP, "cider lovers"]})
-    with Workspace(None, settings=settings, clock=clock) as opened:
+    with Resources(None, settings=settings, clock=clock) as opened:
         yield opened
 
 
 @pytest.fixture
-def poster(dingtalk, workspace, monkeypatch):
+def poster(dingtalk, resources, monkeypatch):
     monkeypatch.setattr(api, "THROTTLED_PAUSES_SECONDS", (0, 0))
-    return make_poster(workspace)
+    return make_poster(resources.settings, resources.store, resources.clock)
 
 
-def test_groups_listed_by_id_are_known_without_a_daemon(poster, workspace):
+def test_groups_listed_by_id_are_known_without_a_daemon(poster, resources):
     poster.discover_channels()
 
-    assert [group.id for group in workspace.store.channels.known(watched_only=True)] == [GROUP]
+    assert [group.id for group in resources.store.channels.known(watched_only=True)] == [GROUP]
 
 
 def test_the_token_is_reused_until_shortly_before_it_expires(poster, dingtalk, clock):
@@ -99,14 +99,14 @@ def test_a_failure_says_whether_it_may_have_been_posted(
     assert dingtalk.posts == []
 
 
-def test_an_unreachable_endpoint_is_safe_to_try_again(dingtalk, workspace, monkeypatch):
+def test_an_unreachable_endpoint_is_safe_to_try_again(dingtalk, resources, monkeypatch):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         port = unanswered.getsockname()[1]
         monkeypatch.setenv("DINGTALK_OPENAPI_ENDPOINT", f"http://127.0.0.1:{port}")
 
         with pytest.raises(NotDeliveredError, match="cannot reach DingTalk"):
-            make_poster(workspace).post(CHANNEL, REPORT)
+            make_poster(resources.settings, resources.store, resources.clock).post(CHANNEL, REPORT)
 
 
 @pytest.mark.parametrize("filler", ["tag", "连接池" * 30, "🔧" * 95])

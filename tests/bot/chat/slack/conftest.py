@@ -6,14 +6,14 @@ import pytest
 
 from bot.chat.slack.door import SlackDoor
 from bot.chat.slack.pace import Pace
+from bot.resources import Resources
 from bot.services.chat.capture import Capture
 from bot.services.chat.capture_worker import CaptureWorker
-from bot.services.chat.catalog import Catalog
 from bot.services.chat.commands import Commands
 from bot.services.chat.door import ChatServices
 from bot.services.chat.listening import Listening
-from bot.services.workspace import Workspace
 from bot.settings import Settings
+from bot.wiring import make_catalog
 from intents.model import utc_now
 from intents.store.queries import Scope
 from tests.daemon import eventually
@@ -31,17 +31,25 @@ class Bot:
 
     def start(self, *, pace=None, clock=utc_now, wait=True, **settings):
         self.stop()
-        self.workspace = Workspace(None, settings=Settings(**settings), clock=clock)
-        workspace = self._running.enter_context(self.workspace)
-        self.store = workspace.store
-        workspace.require_repositories()
-        catalog = Catalog(workspace)
+        self.resources = Resources(None, settings=Settings(**settings), clock=clock)
+        resources = self._running.enter_context(self.resources)
+        self.store = resources.store
+        resources.require_repositories()
+        loaded, clock = resources.settings, resources.clock
+        catalog = make_catalog(resources)
         catalog.refresh()
-        worker = CaptureWorker(Capture(workspace, catalog), catalog.refresh_branches)
+        worker = CaptureWorker(
+            Capture(resources.store, resources.clock, catalog), catalog.refresh_branches
+        )
         worker.start()
         self._running.callback(worker.stop)
         services = ChatServices(
-            workspace, worker, Commands(workspace, catalog), Listening(workspace)
+            loaded,
+            self.store,
+            clock,
+            worker,
+            Commands(self.store, clock, catalog, loaded.maintainers),
+            Listening(self.store, clock, loaded.share_private),
         )
         self.door = SlackDoor(services, replace(BRISK, **(pace or {})))
         self._running.callback(self.door.stop)
@@ -72,7 +80,7 @@ class Bot:
         self.wait(lambda: words in self._caplog.text)
 
     def intents(self):
-        return self.store.queries.every(Scope(), self.workspace.clock())
+        return self.store.queries.every(Scope(), self.resources.clock())
 
     def tags(self):
         return sorted(intent.tag for intent in self.intents())

@@ -36,7 +36,8 @@ def test_events_that_stop_on_a_live_socket_are_read_and_the_gap_is_shown(bot, sl
 
 def test_delivery_turned_off_is_named_with_its_switch_until_events_return(bot, slack, infra):
     def faults():
-        return [finding.detail for finding in check(bot.workspace) if not finding.ok]
+        checks = check(bot.resources.settings, bot.resources.store_if_any, bot.resources.clock)
+        return [finding.detail for finding in checks if not finding.ok]
 
     bot.start(pace={"quiet": 0.3})
     assert faults() == []

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from bot.chat.slack.door import make_poster
+from bot.resources import Resources
 from bot.services.chat.door import NotDeliveredError
 from bot.services.reports.report import Button, Line, Report, Section
-from bot.services.workspace import Workspace
 from intents.errors import AnchorsError
 from intents.model import Channel
 from tests.fakes.slack import ALICE, BOT, FakeSlack
@@ -15,8 +15,8 @@ DIGEST = Report("Digest")
 
 
 @pytest.fixture
-def workspace(slack, repository):
-    with Workspace(None) as opened:
+def resources(slack, repository):
+    with Resources(None) as opened:
         yield opened
 
 
@@ -25,9 +25,13 @@ def channel(infra):
     return Channel(platform="slack", id=infra, name="infra")
 
 
-def test_a_long_digest_is_posted_whole_through_a_rate_limit(slack, workspace, channel):
+def poster_of(resources):
+    return make_poster(resources.settings, resources.store, resources.clock)
+
+
+def test_a_long_digest_is_posted_whole_through_a_rate_limit(slack, resources, channel):
     lines = tuple(Line((f"line {n}",), (Button("Keep", f"keep {n}"),)) for n in range(70))
-    poster = make_poster(workspace)
+    poster = poster_of(resources)
     slack.limit("chat.postMessage")
     for page in poster.pages(Report("Digest", (Section("shop", lines),))):
         poster.post(channel, page)
@@ -36,17 +40,17 @@ def test_a_long_digest_is_posted_whole_through_a_rate_limit(slack, workspace, ch
     assert slack.impatient_calls == 0
 
 
-def test_channels_are_discovered_without_a_daemon(slack, workspace, channel):
+def test_channels_are_discovered_without_a_daemon(slack, resources, channel):
     slack.add_channel("random")
-    make_poster(workspace).discover_channels()
-    assert workspace.store.channels.known(watched_only=True) == [channel]
+    poster_of(resources).discover_channels()
+    assert resources.store.channels.known(watched_only=True) == [channel]
 
 
 @pytest.mark.parametrize("flag", ["is_ext_shared", "is_pending_ext_shared"])
-def test_a_channel_shared_with_outsiders_gets_nothing(slack, workspace, channel, flag):
+def test_a_channel_shared_with_outsiders_gets_nothing(slack, resources, channel, flag):
     slack.channels[channel.id][flag] = True
     with pytest.raises(NotDeliveredError, match="shared with another organisation"):
-        make_poster(workspace).post(channel, DIGEST)
+        poster_of(resources).post(channel, DIGEST)
     assert slack.posts == []
 
 
@@ -60,26 +64,26 @@ def test_a_channel_shared_with_outsiders_gets_nothing(slack, workspace, channel,
     ],
 )
 def test_a_failure_says_whether_to_repeat(
-    slack, workspace, channel, method, failure, safe_to_repeat
+    slack, resources, channel, method, failure, safe_to_repeat
 ):
     slack.failures[method] = failure
     with pytest.raises(AnchorsError, match=method) as caught:
-        make_poster(workspace).post(channel, DIGEST)
+        poster_of(resources).post(channel, DIGEST)
     assert isinstance(caught.value, NotDeliveredError) is safe_to_repeat
     assert slack.calls[method] == 1
 
 
-def test_a_long_rate_limit_is_not_waited_for(slack, workspace, channel):
+def test_a_long_rate_limit_is_not_waited_for(slack, resources, channel):
     slack.limit("chat.postMessage", retry_after=600)
     with pytest.raises(NotDeliveredError, match="ratelimited"):
-        make_poster(workspace).post(channel, DIGEST)
+        poster_of(resources).post(channel, DIGEST)
 
 
 def test_slack_being_unreachable_delivers_nothing(repository, monkeypatch, channel):
     with FakeSlack() as gone:
         monkeypatch.setenv("ANCHORS_SLACK__API_URL", gone.environment["ANCHORS_SLACK__API_URL"])
     with pytest.raises(NotDeliveredError, match="unreachable"):
-        make_poster(Workspace(None)).post(channel, DIGEST)
+        poster_of(Resources(None)).post(channel, DIGEST)
 
 
 @pytest.mark.parametrize(

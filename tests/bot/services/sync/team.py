@@ -1,8 +1,8 @@
 """A team with a repository, a store and a clock, as the sync scenarios need it."""
 
-from bot.services.sync.job import sync_all
-from bot.services.workspace import Workspace
+from bot.resources import Resources
 from bot.settings import Settings
+from bot.wiring import sync_all
 from intents.model import CHAT_LIFETIME, BranchRule, Channel, Intent, Source, State
 from intents.store.queries import Scope
 from tests.intents.merge.test_agreement import decision
@@ -16,7 +16,7 @@ class Team:
     def __init__(self, repository, store_url, clock):
         self.git = repository
         self.clock = clock
-        self.workspace = None
+        self.resources = None
         self._store_url = store_url
         self.configure(path=repository.path)
 
@@ -28,15 +28,15 @@ class Team:
             data_directory=self.git.path.parent / "data",
             repositories=[*others, {"name": "shop", **entry}],
         )
-        self.workspace = Workspace(None, settings=settings, clock=self.clock, owns_schema=True)
+        self.resources = Resources(None, settings=settings, clock=self.clock, owns_schema=True)
 
     def close(self):
-        if self.workspace:
-            self.workspace.__exit__()
+        if self.resources:
+            self.resources.__exit__()
 
     @property
     def store(self):
-        return self.workspace.store
+        return self.resources.store
 
     def decide(self, words="increase redis pool", branch=None, **changes):
         now = self.clock.advance(minutes=1)
@@ -83,7 +83,7 @@ class Team:
         return outcome.tally
 
     def sync_once(self):
-        return sync_all(self.workspace)[-1]
+        return sync_all(self.resources)[-1]
 
     def intents(self, *sources, branch=None):
         scope = Scope(repository="shop", branch=branch, sources=sources or None)

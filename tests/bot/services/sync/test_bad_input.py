@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 import pytest
 
-from bot.services.sync.job import check_repository, sync_all
+from bot.services.sync.job import check_repository
+from bot.wiring import sync_all
 from intents.errors import AnchorsError
 from intents.model import Source, State
 from tests.fakes.forge import TOKEN
@@ -22,7 +23,7 @@ def shown_problem(team, name="shop"):
 
 
 def check(team):
-    return check_repository(team.workspace, team.workspace.repositories[-1])
+    return check_repository(team.resources.repositories[-1], team.resources.directory, team.clock)
 
 
 def test_an_unreachable_remote_costs_only_its_own_sync_and_loses_nothing(team, tmp_path):
@@ -34,7 +35,7 @@ def test_an_unreachable_remote_costs_only_its_own_sync_and_loses_nothing(team, t
     before = team.intents()
     (team.git.path / ".git").rename(tmp_path / "away")
 
-    other, shop = sync_all(team.workspace)
+    other, shop = sync_all(team.resources)
 
     assert (other.problem, shown_problem(team)) == (None, shop.problem)
     assert "does not appear to be a git repository" in shop.problem
@@ -203,7 +204,7 @@ def test_credentials_reach_the_remote_and_nothing_else(
     assert "Authentication failed" in team.sync_once().problem
 
     files = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
-    seen = f"{commands} {caplog.text} {team.workspace.repositories}".encode() + files
+    seen = f"{commands} {caplog.text} {team.resources.repositories}".encode() + files
     assert secret.encode() not in seen
     assert quote(secret, safe="").encode() not in seen
     assert not (tmp_path / "saved").exists()

@@ -131,7 +131,7 @@ def test_a_mirror_follows_the_default_branch_and_leaves_pull_refs(team):
 
     (only,) = team.intents(Source.COMMIT)
     assert (only.branch, only.expires_at is None) == ("production", False)
-    mirror = Repository(team.workspace.repositories[0].directory)
+    mirror = Repository(team.resources.repositories[0].directory)
     assert mirror.git("for-each-ref", "--format=%(refname)") == "refs/heads/production"
 
 

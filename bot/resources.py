@@ -1,14 +1,18 @@
-"""The settings, repositories, store and clock that the use cases work with."""
+"""Finds the settings, the repositories and the store. Services are handed what it finds.
 
+Hooks import it, so pydantic and SQLAlchemy load only when they are needed.
+"""
+
+import os
 from contextlib import suppress
-from datetime import timedelta
-from functools import cached_property
+from datetime import datetime, timedelta
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from bot.config_file import open_config
+from bot.config_file import open_config, read_config_file
 from bot.secrets import read_secret
-from bot.services.code.briefing import is_remote
+from bot.services.code.briefing import ReadBriefing, ask_daemon, current_repository, is_remote
 from bot.services.repositories import (
     SQLITE,
     STORE_FILE,
@@ -17,15 +21,16 @@ from bot.services.repositories import (
     locate,
     remember_name,
 )
-from bot.settings import RepositorySettings, Settings, load_settings
 from intents.errors import AnchorsError, SettingsError, StoreError
 from intents.model import Clock, utc_now
+from intents.store.briefing import Briefing
 
 if TYPE_CHECKING:
+    from bot.settings import Settings
     from intents.store.store import Store
 
 
-class Workspace:
+class Resources:
     """Each part is opened on first use. Close it with `with`."""
 
     def __init__(
@@ -33,11 +38,13 @@ class Workspace:
         config: Path | None,
         directory: Path | None = None,
         *,
-        settings: Settings | None = None,
+        settings: "Settings | None" = None,
         clock: Clock = utc_now,
         owns_schema: bool = False,
         erases: bool = True,
     ) -> None:
+        from bot.settings import load_settings
+
         self.config = config
         self.settings = settings or load_settings(config)
         self.directory = directory or Path.cwd()
@@ -64,6 +71,8 @@ class Workspace:
     @cached_property
     def repositories(self) -> tuple[WatchedRepository, ...]:
         """Those configured, or else the current one, if there is one."""
+        from bot.settings import RepositorySettings
+
         entries = self.settings.repositories
         if not entries and local_data_directory(self.directory):
             entries = (RepositorySettings(path=self.directory, name=self.settings.repository),)
@@ -120,7 +129,7 @@ class Workspace:
         return store
 
     def erase_copies(self, store: "Store") -> None:
-        """Of erased intents, in the agents' files of this and every watched checkout."""
+        """Remove erased intents from the agents' files, in this and every watched checkout."""
         from bot.services.hooks.agent_copies import erase_agent_copies
         from bot.services.hooks.agent_memory import NEWSWORTHY
         from intents.store.queries import Scope
@@ -146,6 +155,10 @@ class Workspace:
             erase_outlived(store.database, self.clock(), retention)
             self.erase_copies(store)
 
+    def store_if_any(self) -> "Store | None":
+        """Creates none."""
+        return self.store if self.has_database else None
+
     def existing_store(self) -> "Store":
         """For readers: creates a store only where a daemon would look for one."""
         if not self.has_store and not self.settings.store:
@@ -153,7 +166,7 @@ class Workspace:
         return self.store
 
     def require_repositories(self) -> None:
-        """Check that intents have somewhere to go, and tell the store the places' names."""
+        """Check that intents have somewhere to go, and tell the store the repositories' names."""
         if not self.repositories:
             raise SettingsError(
                 f"{self.directory} is not in a git repository; run this in one, "
@@ -162,3 +175,41 @@ class Workspace:
         for repository in self.repositories:
             self.store.team.register_repository(repository.name, repository.remote)
             remember_name(repository, self.settings.store)
+
+
+def briefing_reader(config: Path | None, directory: Path) -> ReadBriefing:
+    return partial(load_briefing, config, directory)
+
+
+def load_briefing(
+    config: Path | None, directory: Path, branch: str | None, now: datetime, seconds: float
+) -> Briefing:
+    """Empty before any store exists. Raises StoreError if the store cannot be read."""
+    table = read_config_file(config)
+    if is_remote(read_secret("ANCHORS_STORE") or table.get("store")):
+        name = os.environ.get("ANCHORS_REPOSITORY") or table.get("repository")
+        return ask_daemon(directory, name, branch, seconds)
+    if config is None and not _may_have_store(directory):
+        return Briefing()
+    with Resources(config, directory, clock=lambda: now) as resources:
+        if not resources.has_store:
+            return Briefing()
+        store = resources.existing_store()
+        registered = store.team.repositories()
+        name = current_repository(directory, resources.settings, resources.repositories, registered)
+        return store.queries.briefing(name, branch, now)
+
+
+def find_data_directory(config: Path | None, directory: Path) -> Path:
+    """In the usual case, without loading the settings."""
+    is_usual = config is None and "ANCHORS_DATA_DIRECTORY" not in os.environ
+    if is_usual and (usual := local_data_directory(directory)):
+        return usual
+    return Resources(config, directory).data_directory
+
+
+def _may_have_store(directory: Path) -> bool:
+    """Answered without importing pydantic, which would double the time of a small pack."""
+    data = local_data_directory(directory)
+    configured = any(name.startswith("ANCHORS_") for name in os.environ)
+    return configured or (data is not None and (data / STORE_FILE).exists())

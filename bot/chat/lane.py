@@ -56,7 +56,17 @@ class Lane:
             return False
         return True
 
+    def finish(self) -> None:
+        """Run the jobs that are waiting, then stop."""
+        self._jobs.join()
+        self._stopping.set()
+
     def _work(self) -> None:
         while not self._stopping.is_set():
-            with logged(self._task), suppress(queue.Empty):
-                self._jobs.get(timeout=_GLANCE_SECONDS)()
+            with suppress(queue.Empty):
+                self._run(self._jobs.get(timeout=_GLANCE_SECONDS))
+
+    def _run(self, job: Callable[[], object]) -> None:
+        with logged(self._task):
+            job()
+        self._jobs.task_done()

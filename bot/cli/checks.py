@@ -1,15 +1,15 @@
-"""Checks the settings, the store and the repositories. It creates nothing."""
+"""For `anchors doctor`: tries to find the settings, store and repositories. Creates nothing."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from bot.config_file import ignored_notice
+from bot.resources import Resources
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.door import Check
-from bot.services.code.briefing import is_remote, remote_briefing
+from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote
 from bot.services.repositories import WatchedRepository
 from bot.services.sync.job import check_repository
-from bot.services.workspace import Workspace
 from intents.errors import AnchorsError
 from intents.git import git
 from intents.store.health import repository_component
@@ -22,25 +22,26 @@ NO_CHAT = Check(
 )
 
 
-def local_checks(workspace: Workspace) -> Iterator[Check]:
-    yield _attempt("git", lambda: git(workspace.directory, "--version"))
-    settings = _attempt("settings", partial(_settings, workspace))
+def local_checks(resources: Resources) -> Iterator[Check]:
+    yield _attempt("git", lambda: git(resources.directory, "--version"))
+    settings = _attempt("settings", partial(_settings, resources))
     yield settings
-    if notice := ignored_notice(workspace.config):
+    if notice := ignored_notice(resources.config):
         yield Check("trust", ok=False, detail=notice)
-    store = _attempt("store", partial(_store, workspace))
+    store = _attempt("store", partial(_store, resources))
     yield store
     if not settings.ok:
         return
-    if not workspace.repositories:
+    if not resources.repositories:
         fix = "run this in a git repository, or list [[repositories]] in anchors.toml"
         yield Check("repositories", ok=False, detail=f"none; {fix}")
-    for repository in workspace.repositories:
+    for repository in resources.repositories:
         yield _attempt(
-            f"repository {repository.name}", partial(check_repository, workspace, repository)
+            f"repository {repository.name}",
+            partial(check_repository, repository, resources.directory, resources.clock),
         )
-        if store.ok and workspace.has_database:
-            yield from _last_sync(workspace, repository)
+        if store.ok and resources.has_database:
+            yield from _last_sync(resources, repository)
 
 
 def _attempt(subject: str, describe: Callable[[], str]) -> Check:
@@ -50,25 +51,25 @@ def _attempt(subject: str, describe: Callable[[], str]) -> Check:
         return Check(subject, ok=False, detail=str(error))
 
 
-def _settings(workspace: Workspace) -> str:
+def _settings(resources: Resources) -> str:
     # Building it checks the terms, rules and repository paths.
-    Catalog(workspace)
-    return str(workspace.config or "the defaults; `anchors init` writes a file")
+    Catalog(resources.settings, resources.config, resources.repositories, None, resources.clock)
+    return str(resources.config or "the defaults; `anchors init` writes a file")
 
 
-def _store(workspace: Workspace) -> str:
-    if is_remote(workspace.settings.store):
-        remote_briefing(workspace, None)
+def _store(resources: Resources) -> str:
+    if is_remote(resources.settings.store):
+        ask_daemon(resources.directory, resources.settings.repository, None, PATIENT_SECONDS)
         return "the daemon's API accepts the token"
-    if not workspace.has_store:
-        return f"{workspace.store_url} will be created on first use"
-    database = workspace.store.database
+    if not resources.has_store:
+        return f"{resources.store_url} will be created on first use"
+    database = resources.store.database
     with database.writing():
         return f"{database.name} is up to date and writable"
 
 
-def _last_sync(workspace: Workspace, repository: WatchedRepository) -> Iterator[Check]:
-    condition = workspace.store.health.conditions().get(repository_component(repository.name))
+def _last_sync(resources: Resources, repository: WatchedRepository) -> Iterator[Check]:
+    condition = resources.store.health.conditions().get(repository_component(repository.name))
     if condition and condition.problem:
         detail = f"{condition.problem}; once that is mended, `anchors sync` clears this"
         yield Check(f"last sync of {repository.name}", ok=False, detail=detail)

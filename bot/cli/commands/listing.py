@@ -1,0 +1,70 @@
+"""The commands that show what is stored."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.cli.options import branch_option, config_option, config_path, json_option, print_json
+
+if TYPE_CHECKING:
+    from bot.resources import Resources
+    from intents.model import Intent
+
+
+@click.command()
+@config_option
+@click.argument("branch", required=False)
+def status_command(branch: str | None) -> None:
+    """Show what `/anchors status` shows in chat, for every channel."""
+    from bot.resources import Resources
+    from bot.services.chat.caller import operator
+    from bot.services.chat.status import status_report
+    from bot.services.reports.report import plain_text
+    from intents.attribution.place import Place
+
+    with Resources(config_path()) as resources:
+        store = resources.existing_store()
+        places = [Place(name=name) for name in store.team.repositories()]
+        click.echo(plain_text(status_report(store, places, operator(), branch, resources.clock())))
+
+
+@click.command()
+@config_option
+@branch_option(help="Only this branch's.")
+@click.option("--all", "every_state", is_flag=True, help="In every state, not only those in force.")
+@json_option
+def intents_command(branch: str | None, every_state: bool, as_json: bool) -> None:
+    """List the intents now in force, oldest first."""
+    from bot.resources import Resources
+    from bot.services.chat.status import intents_report
+    from bot.services.reports.report import plain_text
+    from bot.services.reports.wording import Wording
+    from intents.store.briefing_json import intent_to_json
+
+    with Resources(config_path(), erases=False) as resources:
+        found = _listed(resources, branch, every_state=every_state)
+        if as_json:
+            print_json([intent_to_json(intent) for intent in found])
+        else:
+            say = Wording("en", resources.clock())
+            click.echo(plain_text(intents_report("" if found else "No intents.", found, say)))
+
+
+def _listed(resources: "Resources", branch: str | None, *, every_state: bool) -> list["Intent"]:
+    """The API gives only what a pack of one branch may carry."""
+    from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote
+    from intents.git import current_branch
+
+    settings, directory = resources.settings, resources.directory
+    if is_remote(settings.store) and not every_state:
+        asked = branch or current_branch(directory)
+        briefing = ask_daemon(directory, settings.repository, asked, PATIENT_SECONDS)
+        found = [intent for intent in briefing.intents if branch in (None, intent.branch)]
+    elif not resources.has_store:
+        return []
+    else:
+        from intents.store.queries import Scope
+
+        queries, scope, now = resources.store.queries, Scope(branch=branch), resources.clock()
+        found = queries.every(scope, now) if every_state else queries.in_force(scope, now).intents
+    return sorted(found, key=lambda intent: (intent.decided_at, intent.id or 0))
