@@ -40,7 +40,9 @@ class Lane:
     ) -> None:
         self._task = task
         self._stopping = stopping
-        self._jobs: queue.Queue[Callable[[], object]] = queue.Queue(capacity)
+        self._jobs: queue.Queue[Callable[[], object]] = queue.Queue()
+        # For jobs that are waiting or running.
+        self._room = threading.Semaphore(capacity)
         self.threads = [
             threading.Thread(target=self._work, name=task, daemon=True) for _ in range(threads)
         ]
@@ -50,10 +52,9 @@ class Lane:
         return self._jobs.empty()
 
     def offer(self, job: Callable[[], object], *, wait: float = 0) -> bool:
-        try:
-            self._jobs.put(job, timeout=wait)
-        except queue.Full:
+        if not self._room.acquire(timeout=wait):
             return False
+        self._jobs.put(job)
         return True
 
     def finish(self) -> None:
@@ -69,4 +70,5 @@ class Lane:
     def _run(self, job: Callable[[], object]) -> None:
         with logged(self._task):
             job()
+        self._room.release()
         self._jobs.task_done()
