@@ -20,10 +20,17 @@ def changed_names(edits: Iterable[Edit]) -> set[str]:
             names |= {name for name, _ in old ^ new if name in known}
         elif edit.before and (is_settings_file(edit.path) or edit.path.endswith(".json")):
             gone = keys_in(edit.path, edit.before) - keys_in(edit.path, edit.after)
-            names |= {key.rpartition(".")[2] for key in gone}
+            names |= {each for key in gone for each in _spellings(key.rpartition(".")[2])}
         if edit.before is not None and edit.after is None:
             language = language_for(edit.path)
             names.add(
                 language.import_name(edit.path) if language else PurePosixPath(edit.path).stem
             )
     return {name for name in names if re.fullmatch(r"[\w$#.-]+", name)}
+
+
+def _spellings(key: str) -> set[str]:
+    """A framework may read `max-size` as `maxSize` or `max_size`."""
+    first, *rest = words = re.split(r"[-_]|(?<=[a-z\d])(?=[A-Z])", key)
+    camel = first + "".join(word.capitalize() for word in rest)
+    return {key, camel, *(mark.join(words).lower() for mark in "-_")}
