@@ -5,7 +5,7 @@ from importlib import import_module
 
 from anchors.languages.language import Language
 
-_FOLDERS = ("ecmascript", "python", "go")
+_FOLDERS = ("ecmascript", "python", "go", "java")
 
 LANGUAGES: tuple[Language, ...] = tuple(
     import_module(f"anchors.languages.{folder}.language").LANGUAGE for folder in _FOLDERS

@@ -3,6 +3,7 @@
 python -m tests.benchmarks.index_accuracy [--typescript FOLDER] [--go PROGRAM] REPOSITORY...
 
 Python: `ast` and grimp. TypeScript and JavaScript: the compiler. Go: `go doc` and `go list`.
+Java: javac, with no class path, so only the repository's own classes are resolved.
 Files that the index skips as generated or vendored are left out on both sides, and counted.
 """
 
@@ -151,6 +152,23 @@ def check_go(graph, paths, options):
     report("imports (go list)", {edge for edge in imports if edge[2] in indexed}, found_imports)
 
 
+def check_java(graph, paths, _):
+    index, program = graph.index, Path(__file__).with_name("IndexJava.java")
+    command = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", program]
+    output = subprocess.check_output(command, cwd=index.root, input="\n".join(paths), text=True)
+    rows = [row.split("\t") for row in output.splitlines()]
+    symbols, imports, uses = (
+        {(path, other) for kind, path, other in rows if kind == wanted and path != other}
+        for wanted in ("symbol", "import", "use")
+    )
+    report("symbols (javac)", symbols, exported(index, paths))
+    report("imports (javac)", imports, {(p, target) for p in paths for target in graph.imports(p)})
+    # A class of the same package needs no import.
+    edges = {(p, edge.target) for p in paths for edge in graph.edges_from(p) if edge.target != p}
+    known = set(paths)
+    report("files used (javac)", imports | uses, {edge for edge in edges if edge[1] in known})
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="+", type=Path)
@@ -158,6 +176,7 @@ def main():
     parser.add_argument("--go", default="go")
     options = parser.parse_args()
     checks = {check_python: {"python"}, check_typescript: set(DIALECTS), check_go: {"go"}}
+    checks[check_java] = {"java"}
     for repository in options.repositories:
         with open_index(repository) as index:
             graph = open_graph(index)

@@ -29,6 +29,7 @@ from intents.git import git
 
 ANCHORS = Path(sys.executable).with_name("anchors")
 NEW_FUNCTION = {"python": "\ndef Added{}(): pass\n", "go": "\nfunc Added{}() {{}}\n"}
+NEW_FUNCTION["java"] = "\nclass Added{} {{}}\n"
 NEW_EXPORT = "\nexport function added{}() {{}}\n"
 CALL_CHAINS = 50
 

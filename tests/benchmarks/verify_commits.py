@@ -1,6 +1,7 @@
 """How often `verify` fails a real merged commit, and how many faults put into one it catches.
 
-python -m tests.benchmarks.verify_commits [--commits N] [--faults-every N] [--show] REPOSITORY...
+python -m tests.benchmarks.verify_commits [--commits N] [--skip N] [--language NAME]
+    [--faults-every N] [--show] REPOSITORY...
 
 Takes the newest commits of each main line that change code, and checks each against its first
 parent and its own message's intents.
@@ -45,7 +46,7 @@ def intents_of(clone, commit):
     return [Intent(decision=each, repository="", branch="work", **details) for each in decisions]
 
 
-def merged_commits(clone, count):
+def merged_commits(clone, count, only=None):
     """Each with the language that most of its files are in."""
     options = (
         "--first-parent",
@@ -61,7 +62,7 @@ def merged_commits(clone, count):
         languages = [language_of(path) for path in paths if language_of(path) in BY_DIALECT]
         if languages:
             found.append((commit, max(languages, key=languages.count).replace("tsx", "typescript")))
-    return found[:count]
+    return [each for each in found if only in (None, each[1])][:count]
 
 
 def inject(change, clone, commit, totals, show):
@@ -89,7 +90,8 @@ def measure(repository, options, totals):
         clone = Path(scratch, "clone.git")
         git(Path(scratch), "clone", "-q", "--bare", "--shared", str(repository), str(clone))
         print(f"{repository} at {git(clone, 'rev-parse', '--short=9', 'HEAD')}", flush=True)
-        for number, (commit, language) in enumerate(merged_commits(clone, options.commits)):
+        commits = merged_commits(clone, options.skip + options.commits, options.language)
+        for number, (commit, language) in enumerate(commits[options.skip :]):
             started = time.process_time()
             try:
                 change = Change.of_branch(clone, f"{commit}^", commit)
@@ -122,6 +124,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="+", type=lambda name: Path(name).resolve())
     parser.add_argument("--commits", type=int, default=50, help="of each repository")
+    parser.add_argument("--skip", type=int, default=0, help="the newest, used for mending")
+    parser.add_argument("--language", help="only commits that are mostly in it")
     parser.add_argument("--faults-every", type=int, default=1, help="commit; 0 for none")
     parser.add_argument("--show", action="store_true", help="list misses and unknowns too")
     options = parser.parse_args()

@@ -11,6 +11,7 @@ SOURCES = {
     "javascript": "if (token == `SECRET${a}` || /SECRET/.test(pin + 7654321n)) <a>SECRET</a>",
     "typescript": "type token = 'SECRET' | `SECRET` | pin | 7654321 /* SECRET */",
     "go": 'package a\nvar token, pin = "SECRET" + `SECRET`, 7654321.5i // SECRET',
+    "java": 'class A { String token = "SECRET" + """\nSECRET"""; long pin = 7654321L; } // SECRET',
 }
 
 

@@ -1,0 +1,47 @@
+"""The methods of the library types that a project's own types most often extend.
+
+A type with any other library base may have any member.
+"""
+
+import re
+
+from anchors.languages.shared.values import Outside, Value
+
+OBJECT_METHODS = frozenset(
+    {"clone", "equals", "finalize", "getClass", "hashCode", "toString"}
+    | {"notify", "notifyAll", "wait"}
+)
+IMPLIED_METHODS = {
+    "enum_declaration": frozenset(
+        {"values", "valueOf", "name", "ordinal", "compareTo", "getDeclaringClass"}
+        | {"describeConstable"}
+    ),
+    "annotation_type_declaration": frozenset({"annotationType"}),
+}
+# Patterns for the type's full name, and for its methods in all versions.
+_KNOWN = {
+    r"java\.io\.Serializable|java\.lang\.(?:Object|Cloneable)": "",
+    r"java\.lang\.Comparable": "compareTo",
+    r"java\.lang\.Runnable": "run",
+    r"java\.io\.Closeable|java\.lang\.AutoCloseable": "close",
+    r"org\.springframework\.data\.(?:\w+\.)?repository\."
+    r"(?:(?:(?:List)?(?:Crud|PagingAndSorting)|Jpa|Mongo)?Repository|JpaSpecificationExecutor)": (
+        r"save(?:All)?(?:AndFlush)?|find(?:One|By|ById|All|AllById)|exists(?:ById)?|count|flush"
+        r"|delete(?:All)?(?:ById)?(?:InBatch)?|get(?:One|ById|ReferenceById)|insert|update"
+    ),
+    r"com\.baomidou\.mybatisplus\.core\.mapper\.BaseMapper": (
+        r"insert(?:OrUpdate)?|(?:delete|update|select)(?:ByIds?|ByMap|BatchIds)?|exists"
+        r"|select(?:One|Count|List|Maps|Objs|Page|MapsPage)"
+    ),
+    r"com\.baomidou\.mybatisplus\.extension\.service\.IService": (
+        r"(?:save|saveOrUpdate|remove|update|list)(?:Batch)?(?:ByIds?|ByMap)?|exists|count"
+        r"|get(?:ById|OptById|One|OneOpt|Map|Obj|BaseMapper|EntityClass)|list(?:Maps|Objs)"
+        r"|page(?:Maps)?|query|(?:lambda|kt)(?:Query|Update)"
+    ),
+}
+
+
+def methods_of(base: Value) -> str | None:
+    """A pattern; None if they are not known."""
+    name = base.module if isinstance(base, Outside) and not base.name else ""
+    return next((each for types, each in _KNOWN.items() if re.fullmatch(types, name)), None)

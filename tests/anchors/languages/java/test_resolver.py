@@ -1,0 +1,86 @@
+from dataclasses import replace
+
+import pytest
+
+from intents.model import Key
+from tests.anchors.languages.java import shop
+from tests.anchors.languages.java.shop import CONTROLLER, FILES, ORDER, POOL, SERVICE, SETTINGS, pom
+from tests.anchors.pack.shop import BRANCH, intent, made
+
+
+def targets(graph, path, kind):
+    return {(e.target, e.target_symbol) for e in graph.edges_from(path) if e.kind == kind}
+
+
+def test_imports_and_calls_reach_across_modules(graph_of):
+    graph = graph_of(FILES)
+    assert graph.imports(CONTROLLER) == [shop.MAPPER, shop.REPOSITORY, ORDER, SERVICE]
+    assert graph.external(CONTROLLER) == ["org.springframework.beans.factory.annotation.Value"]
+    assert targets(graph, CONTROLLER, "call") == {
+        (SERVICE, "OrderService.place"),
+        (SERVICE, "OrderService.label"),
+        (ORDER, "Order"),
+        (ORDER, "Order.Line"),
+    }
+
+
+def test_a_package_needs_no_import_even_from_its_tests(graph_of):
+    test = "src/test/java/a/ATest.java"
+    graph = graph_of(
+        {
+            "src/main/java/a/A.java": "package a; class A extends Base {}",
+            "src/main/java/a/Others.java": "package a; class Base { void run() {} }",
+            test: "package a; @For(A.class) class ATest { void t(A a) { a.run(); } }",
+        }
+    )
+    assert targets(graph, test, "call") == {("src/main/java/a/Others.java", "Base.run")}
+    assert targets(graph, test, "reference") == {("src/main/java/a/A.java", "A")}
+
+
+@pytest.mark.parametrize(
+    ("name", "needing", "empty"),
+    [
+        ("pom.xml", lambda own, other: pom(own, f"x:{other}"), pom),
+        ("build.gradle", lambda _, other: f"api project(':{other}')", lambda _: "//"),
+        ("build.gradle.kts", lambda _, other: f"api(projects.{other})", lambda _: "//"),
+    ],
+)
+def test_of_two_classes_with_one_name_the_dependency_is_meant(graph_of, name, needing, empty):
+    user, twin = "app/src/main/java/b/B.java", "{}/src/main/java/a/A.java"
+    graph_of(
+        {twin.format(each): "package a; public class A {}" for each in ("one", "two")}
+        | {f"{each}/{name}": empty(each) for each in ("one", "two")}
+        | {user: "package b; import a.A; class B {}"}
+    )
+    for needed in ("two", "one"):
+        graph = graph_of({f"app/{name}": needing("app", needed)})
+        assert graph.imports(user) == [twin.format(needed)]
+
+
+def test_a_key_is_tied_to_its_reader_however_it_is_spelled(graph_of):
+    graph = graph_of(FILES)
+    assert targets(graph, CONTROLLER, "setting") == {(SETTINGS, "shop.page-size")}
+    assert targets(graph, POOL, "setting") == {
+        (SETTINGS, "shop.pool.max-idle"),
+        (SETTINGS, "prod.shop.pool.max_idle"),
+    }
+    graph = graph_of({SETTINGS: "shop.page_size: 5"})
+    assert targets(graph, CONTROLLER, "setting") == {(SETTINGS, "shop.page_size")}
+
+
+def test_a_decision_about_a_key_pulls_its_reader_into_the_pack(repository):
+    # Enough classes that are used more to fill the pack.
+    crowd = {
+        f"{shop.WEB}/Part{n}.java": f"package com.example.shop; public class Part{n} {{"
+        + "".join(f"public void step{m}(Part{m} part) {{ part.step{n}(this); }}" for m in range(30))
+        + "}"
+        for n in range(30)
+    }
+    repository.commit("Start", FILES | crowd)
+    repository.branch(BRANCH)
+    repository.commit("Edit", {f"{shop.WEB}/Part0.java": crowd[f"{shop.WEB}/Part0.java"] + "\n"})
+    unbound = intent(subjects=("connection",))
+    keys = (Key(SETTINGS, "shop.pool.max-idle"),)
+    bound = replace(unbound, decision=replace(unbound.decision, keys=keys))
+    assert "class PoolProperties" in made(repository.path, bound).text
+    assert "class PoolProperties" not in made(repository.path, unbound).text
