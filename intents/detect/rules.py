@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from intents.detect.tags import split_tag
 from intents.detect.words import Word
 from intents.errors import AnchorsError
 from intents.model import Decision
 from intents.vocabulary.names import normalise_term
+from intents.vocabulary.tags import split_tag
 from intents.vocabulary.tokens import fold, parts_of
 from intents.vocabulary.vocabulary import Vocabulary
 

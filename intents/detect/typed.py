@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from intents.detect.detector import LONGEST_MESSAGE, MOST_DECISIONS
 from intents.detect.reading import read_message
-from intents.detect.tags import split_tag
 from intents.model import Decision
 from intents.vocabulary.security import weakens_security
+from intents.vocabulary.tags import split_tag
 from intents.vocabulary.vocabulary import Vocabulary
 
 

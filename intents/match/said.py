@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from intents.amounts import is_amount
-from intents.history.extract.tables import glossary
 from intents.match.stems import chinese_pairs, name_stems, related_words, stem, word_class
 from intents.model import Bound
+from intents.vocabulary.glossary import glossary
 from intents.vocabulary.tokens import fold, has_chinese, parts_of, tokenize
 from intents.vocabulary.vocabulary import Vocabulary
 

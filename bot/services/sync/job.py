@@ -17,9 +17,9 @@ from bot.settings import Settings
 from intents.errors import AnchorsError, StoreError
 from intents.git import default_branch_ref
 from intents.history.endings import follow_pull_requests
-from intents.history.forges.polling import Poller
 from intents.history.mirror import remote_default_branch, update_mirror
 from intents.history.notices import sync_notices
+from intents.history.polling import Poller
 from intents.history.records import Findings, Poll, Tally
 from intents.history.survey import survey_branches
 from intents.merge.recording import REPORTING_DELAY

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from intents.amounts import flag_of
-from intents.detect.tags import split_tag
 from intents.keys import KeyChange, ValueKind
 from intents.match.key_index import is_secret
 from intents.match.key_names import environment_of, is_negative, key_terms
 from intents.match.values import keeps_its_ceiling, typed_value
 from intents.model import Action, Amount, Bound, Decision, Key
 from intents.vocabulary.names import is_machine_made
+from intents.vocabulary.tags import split_tag
 from intents.vocabulary.vocabulary import Vocabulary
 
 MAX_EFFECTS = 300

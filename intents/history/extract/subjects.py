@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from intents.history.extract.tables import chinese_words, english_verbs, glossary, grammar
+from intents.history.extract.tables import chinese_words, english_verbs, grammar
 from intents.history.extract.words import Word
 from intents.model import Action, Decision
+from intents.vocabulary.glossary import glossary
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.tokens import has_chinese, parts_of

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from intents.model import Action
 from intents.vocabulary import verbs
+from intents.vocabulary.glossary import glossary
 from intents.vocabulary.tokens import has_chinese
 from intents.vocabulary.verbs import Verb
-from intents.vocabulary.word_lists import read_lines, read_sections
+from intents.vocabulary.word_lists import read_sections
 
 DATA = Path(__file__).parent / "data"
 LONGEST_PHRASE = 4
@@ -41,13 +42,6 @@ def prefixes() -> Mapping[str, frozenset[str]]:
 def declared_action(prefix: str) -> Action | None:
     names = (name for name, words in prefixes().items() if prefix in words and name != "silent")
     return next(map(Action, names), None)
-
-
-@cache
-def glossary() -> Mapping[str, str]:
-    """English terms by their Chinese spellings."""
-    rows = (line.split() for _, line in read_lines(DATA / "glossary.txt"))
-    return {spelling: term for term, *spellings in rows for spelling in spellings}
 
 
 @cache

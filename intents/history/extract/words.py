@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from intents.history.extract.tables import chinese_verbs, chinese_words, glossary, grammar
+from intents.history.extract.tables import chinese_verbs, chinese_words, grammar
 from intents.model import Action
+from intents.vocabulary.glossary import glossary
 from intents.vocabulary.tokens import has_chinese, tokenize
 from intents.vocabulary.vocabulary import Vocabulary
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from intents.detect.meaning import MOST_SUBJECT_WORDS
 from intents.model import Action, Decision
 from intents.vocabulary.lexicon import Kind, shipped_terms
 from intents.vocabulary.names import MOST_WORDS_IN_TERM
 from intents.vocabulary.tokens import fold
 from intents.vocabulary.vocabulary import Vocabulary
+
+MAX_SUBJECT_WORDS = 6
 
 # The actions that are listed before "must" are those of chat.
 _ACTIONS = {str(action): action for action in list(Action)[: list(Action).index(Action.MUST)]}
@@ -27,7 +28,7 @@ class TagShape:
 
     @property
     def fits(self) -> bool:
-        return 0 < max(len(self.leaves), len(self.subjects)) <= MOST_SUBJECT_WORDS
+        return 0 < max(len(self.leaves), len(self.subjects)) <= MAX_SUBJECT_WORDS
 
     def decision(self, vocabulary: Vocabulary) -> Decision:
         return Decision(
