@@ -39,7 +39,7 @@ RELATED_FILE = {
     "test_importer": -1.03,
 }
 # A file's own test has at least this share of the relevance, even if history never paired them.
-OWN_TEST_LEAST_SHARE = 0.05
+MIN_OWN_TEST_SHARE = 0.05
 # Half-lives, in commits of the file itself and then in commits of the repository.
 CO_CHANGE_HALF_LIFE = 40
 RECENT_CO_CHANGE_HALF_LIFE = 4

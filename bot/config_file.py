@@ -7,7 +7,7 @@ import tomllib
 from pathlib import Path, PosixPath
 from typing import Any, NamedTuple
 
-from bot.free_settings import FREE, Place, split
+from bot.free_settings import FREE, SettingsFolder, split
 from bot.secrets import read_secret
 from bot.trust import Trust
 from intents.errors import SettingsError
@@ -100,15 +100,17 @@ def _listed(keys: tuple[str, ...]) -> str:
     return ", ".join(map(shown_key, keys[:MAX_NAMED_KEYS])) + (f" and {rest} more" if rest else "")
 
 
-def _divided(path: Path, written: dict[str, Any]) -> tuple[Place, dict[str, Any], dict[str, Any]]:
+def _divided(
+    path: Path, written: dict[str, Any]
+) -> tuple[SettingsFolder, dict[str, Any], dict[str, Any]]:
     place = _place_of(path)
     # A link out of the repository brings in another project's settings, terms and all.
     return place, *split(written, place, FREE if place.holds(path.name) else {})
 
 
-def _place_of(path: Path) -> Place:
+def _place_of(path: Path) -> SettingsFolder:
     folder = path.parent.resolve()
-    return Place(folder, _top_of(folder))
+    return SettingsFolder(folder, _top_of(folder))
 
 
 def _top_of(folder: Path) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 
-class Place(NamedTuple):
+class SettingsFolder(NamedTuple):
     """Where a settings file is, with links followed."""
 
     folder: Path
@@ -33,7 +33,7 @@ class Place(NamedTuple):
 
 
 # A test of a value, or the rules of a table's keys.
-Rule = Callable[[Place, object], bool] | Mapping[str, "Rule"]
+Rule = Callable[[SettingsFolder, object], bool] | Mapping[str, "Rule"]
 
 
 def _any(*keys: str) -> dict[str, Rule]:
@@ -42,8 +42,8 @@ def _any(*keys: str) -> dict[str, Rule]:
 
 FREE: Mapping[str, Rule] = {
     **_any("channels", "links", "log_level", "log_format", "terms", "rules", "index", "roles"),
-    "heat": {"calls": Place.holds},
-    "repositories": {"path": Place.is_own_repository, **_any("channels", "long_lived")},
+    "heat": {"calls": SettingsFolder.holds},
+    "repositories": {"path": SettingsFolder.is_own_repository, **_any("channels", "long_lived")},
     "slack": _any("reaction"),
     "dingtalk": _any("groups", "language"),
     "sync": _any("interval", "long_lived_days"),
@@ -58,7 +58,9 @@ class Split(NamedTuple):
     guarded: dict[str, Any]
 
 
-def split(table: Mapping[str, Any], place: Place, rules: Mapping[str, Rule] = FREE) -> Split:
+def split(
+    table: Mapping[str, Any], place: SettingsFolder, rules: Mapping[str, Rule] = FREE
+) -> Split:
     free: dict[str, Any] = {}
     guarded: dict[str, Any] = {}
     for key, value in table.items():
@@ -75,7 +77,7 @@ def split(table: Mapping[str, Any], place: Place, rules: Mapping[str, Rule] = FR
 
 
 def _split_inner(
-    value: object, place: Place, rules: Mapping[str, Rule]
+    value: object, place: SettingsFolder, rules: Mapping[str, Rule]
 ) -> tuple[object, dict[str, Any]] | None:
     """Of a table, or of a list of repositories. None for any other shape."""
     if isinstance(value, dict):

@@ -143,14 +143,14 @@ class Resources:
             erase_agent_copies(data_directory, stored_tags)
 
     def _erase_outlived(self, store: "Store") -> None:
-        from intents.store.retention import LONGEST_RETENTION, erase_outlived, holds_outlived
+        from intents.store.retention import MAX_RETENTION, erase_outlived, holds_outlived
 
         retention = timedelta(days=self.settings.retention_days)
         # The team may have chosen longer than the default, in settings that are not in force here.
         if "retention_days" not in self.settings.model_fields_set and (
             not store.database.file or "retention_days" in open_config(self.config).ignored
         ):
-            retention = LONGEST_RETENTION
+            retention = MAX_RETENTION
         if self._erases and holds_outlived(store.database, self.clock(), retention):
             erase_outlived(store.database, self.clock(), retention)
             self.erase_copies(store)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from bot.free_settings import Place
+from bot.free_settings import SettingsFolder
 from intents.errors import SettingsError
 from intents.git import common_directory
 
@@ -15,7 +15,7 @@ from intents.git import common_directory
 class Trust:
     """In one file's guarded settings. It lapses when they change, or what they lead to does."""
 
-    def __init__(self, place: Place, guarded: Mapping[str, Any]) -> None:
+    def __init__(self, place: SettingsFolder, guarded: Mapping[str, Any]) -> None:
         self._place, self._guarded = place, guarded
         # Agents make worktrees all the time, so those of one clone share their trust.
         clone = (

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from anchors.verify.report import Finding
     from bot.resources import Resources
     from bot.services.chat.catalog import Catalog
-    from bot.services.chat.door import Check, Poster
+    from bot.services.chat.door import DoctorCheck, Poster
     from bot.services.chat.replay import ChatExport
     from bot.services.code.verification import VerifyRequest
     from bot.services.gateway.snapshots import Snapshots
-    from bot.services.hooks.checkout import Checkout
+    from bot.services.hooks.checkout import WorkTree
     from bot.services.repositories import WatchedRepository
     from bot.services.sync.job import SyncOutcome
 
@@ -65,16 +65,16 @@ def posters(resources: "Resources") -> list["Poster"]:
     ]
 
 
-def chat_checks(resources: "Resources") -> list["Check"]:
-    from bot.services.chat.door import Check
+def chat_checks(resources: "Resources") -> list["DoctorCheck"]:
+    from bot.services.chat.door import DoctorCheck
 
     settings = resources.settings
-    checks: list[Check] = []
+    checks: list[DoctorCheck] = []
     for platform, door in _configured_doors().items():
         try:
             checks += door.check(settings, resources.store_if_any, resources.clock)
         except AnchorsError as error:
-            checks.append(Check(platform, ok=False, detail=str(error)))
+            checks.append(DoctorCheck(platform, ok=False, detail=str(error)))
     has_covers = any(each.covers for each in settings.digest.destinations)
     if has_covers and all(check.ok for check in checks) and resources.has_database:
         from bot.services.digest.destinations import audiences
@@ -227,7 +227,7 @@ def run_agent_hook(name: str, event: str, given_config: Path | None) -> None:
     run_hook(AGENTS[name], event, given_config, briefing_reader)
 
 
-def sync_local_store(config: Path | None, checkout: "Checkout") -> None:
+def sync_local_store(config: Path | None, checkout: "WorkTree") -> None:
     """After a merge. A team's store, and every other repository, is the daemon's to sync."""
     from bot.config_file import ignored_notice, missed_intents_notice
     from bot.resources import Resources

@@ -43,7 +43,7 @@ _POWERS |= {"b": 0, "byte": 0, "字节": 0, "兆": 2, "gig": 3, "pb": 5, "pi": 5
 _COUNTS = {"": 1, "千": 1000, "万": 10_000, "million": 1_000_000, "亿": 100_000_000}
 _NOUNS = ("core", "cpu", "vcpu", "核", "个", "次", "台", "条")
 # Beside fewer than this, `500m` is half a processor and not 500 megabytes.
-_MOST_PROCESSORS = 1024
+_MAX_PROCESSORS = 1024
 _FLAGS = dict.fromkeys(("true", "on", "yes", "enable", "enabled", "开", "开启", "启用"), True)
 _FLAGS |= dict.fromkeys(("false", "off", "no", "disable", "disabled", "关", "关闭", "禁用"), False)
 
@@ -117,7 +117,7 @@ def _scales(a: _Amount, b: _Amount) -> list[tuple[Fraction | int, Fraction | int
         return [(_bytes(a.unit, not has_binary), _bytes(b.unit, not has_binary))]
     if b.unit:
         return []
-    if a.unit == "m" and b.number < _MOST_PROCESSORS:
+    if a.unit == "m" and b.number < _MAX_PROCESSORS:
         return [(_MILLI, 1)]
     if a.unit in _POWERS:
         return [(_bytes(a.unit, True), 1), (_bytes(a.unit, False), 1)]

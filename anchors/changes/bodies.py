@@ -18,7 +18,7 @@ _MAX_CONDITION_BYTES = 1000
 _CONNECTIVES = frozenset({"&&", "||", "and", "or"})
 
 
-class Condition(NamedTuple):
+class IfCondition(NamedTuple):
     # These two have their literals masked.
     shown: str
     operands: tuple[str, ...]
@@ -39,7 +39,7 @@ class Body:
     parameters: list[str] | None = None
     fields: list[str] = field(default_factory=list)
     caught: list[str] = field(default_factory=list)
-    conditions: list[Condition] = field(default_factory=list)
+    conditions: list[IfCondition] = field(default_factory=list)
 
 
 class ParsedSide:
@@ -129,7 +129,7 @@ class ParsedSide:
         raised = parts(branch)[:1] if branch and branch.type in constructs.raises else []
         raises = next((self._name(node) or self._callee(node) for node in raised), "")
         returns = branch is not None and branch.type in constructs.returns
-        body.conditions.append(Condition(self._one_line(test), tuple(operands), raises, returns))
+        body.conditions.append(IfCondition(self._one_line(test), tuple(operands), raises, returns))
 
     def _name(self, node: Node) -> str:
         """Empty unless it is a dotted name, with no literal in it."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from anchors.changes.bodies import Body, Condition, ParsedSide
+from anchors.changes.bodies import Body, IfCondition, ParsedSide
 from anchors.changes.change import FileChange
 from anchors.changes.edits import EditKind, SummaryEdit
 from anchors.languages.facts import Symbol
@@ -164,7 +164,7 @@ def _condition_changes(old: Body, new: Body) -> Iterator[_Change]:
         yield from ((EditKind.UNCHECK, shown, "") for shown, _ in removed)
 
 
-def _new_conditions(body: Body, other: Body) -> list[tuple[str, Condition]]:
+def _new_conditions(body: Body, other: Body) -> list[tuple[str, IfCondition]]:
     """A condition that is new as a whole, or else the operands that are."""
     known = {_bare(operand) for each in other.conditions for operand in each.operands}
     wholes = {_bare(each.shown) for each in other.conditions}

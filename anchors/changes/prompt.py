@@ -7,7 +7,7 @@ from itertools import islice
 from anchors.changes.comparison import ComparedFile
 from anchors.changes.grounding import DiffWords
 from anchors.changes.masking import masked
-from anchors.changes.summary import Summary
+from anchors.changes.summary import ChangeSummary
 from anchors.languages.parse import parse_tree
 from anchors.languages.registry import BY_DIALECT, dialect_of, is_code
 from intents.errors import AnchorsError
@@ -34,7 +34,7 @@ def has_code(file: ComparedFile) -> bool:
     return file.patch is not None and is_code(file.path)
 
 
-def chat_messages(files: Sequence[ComparedFile], summary: Summary) -> list[dict[str, str]]:
+def chat_messages(files: Sequence[ComparedFile], summary: ChangeSummary) -> list[dict[str, str]]:
     """Code goes without its literals and comments; other files give their names and keys only."""
     ranks = {edit.path: rank for rank, edit in reversed(list(enumerate(summary.edits)))}
     code = list(filter(has_code, files))
@@ -76,7 +76,7 @@ def first_line(answer: str) -> str:
     return line[:1].upper() + line[1:]
 
 
-def objection(line: str, files: Sequence[ComparedFile], summary: Summary) -> str | None:
+def objection(line: str, files: Sequence[ComparedFile], summary: ChangeSummary) -> str | None:
     """Why a model's line cannot be the summary. It never quotes the line."""
     if not line.isprintable() or len(line) > MAX_ANSWER_LENGTH or len(line.split()) < 2:
         return "it is not one short sentence"

@@ -41,7 +41,7 @@ _CONDITIONS = (EditKind.RAISE, EditKind.RETURN, EditKind.CHECK, EditKind.RECHECK
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class ChangeSummary:
     headline: str
     # Every sentence, the most telling first.
     details: tuple[str, ...]
@@ -56,7 +56,7 @@ class Summary:
         return "\n".join([self.headline, "", *(f"- {each}" for each in rest)]).rstrip()
 
 
-def summarize(files: Sequence[ComparedFile]) -> Summary:
+def summarize(files: Sequence[ComparedFile]) -> ChangeSummary:
     words = DiffWords(files)
     edits = [shown for edit in _edits(files) if (shown := _as_shown(edit, words))]
     covered = {edit.path for edit in edits} | {e.other for e in edits if e.kind is EditKind.MOVE}
@@ -71,7 +71,7 @@ def summarize(files: Sequence[ComparedFile]) -> Summary:
     if len(sentences) > 1 and _weight(groups[1]) > _weight(groups[0]) / 2:
         both = f"{headline}; {sentences[1][0].lower()}{sentences[1][1:]}"
         headline = both if len(both.replace("`", "")) <= MAX_HEADLINE_LENGTH else headline
-    return Summary(
+    return ChangeSummary(
         headline,
         tuple(sentences[:MAX_DETAILS]),
         max(len(sentences) - MAX_DETAILS, 0),

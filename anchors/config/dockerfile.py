@@ -7,8 +7,8 @@ from itertools import takewhile
 
 from anchors.config.comments import comment_above
 from anchors.config.dependencies import pin
-from anchors.config.installs import Word, installs
-from anchors.config.variables import Scope
+from anchors.config.installs import ShellWord, installs
+from anchors.config.variables import VariableScope
 from intents.keys import Entry
 
 _WORD = re.compile(r"""(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\$\{[^{}]*+\}|\\.|[^\s;&|])++|[;&|]+""")
@@ -22,14 +22,14 @@ _PLAIN = {name: name for name in ("ENTRYPOINT", "EXPOSE", "USER", "WORKDIR")} | 
 
 def entries(path: str, text: str) -> Iterator[Entry]:
     lines = text.split("\n")
-    scope = Scope()
+    scope = VariableScope()
     stages = {"scratch"}
     for (name, line), *words in _instructions(lines):
         name, comment = name.upper(), comment_above(lines, line)
         operands = [word.text for word in words if not _is_option(word)]
         if name == "FROM" and operands:
             if operands[0].lower() not in stages:
-                _base_image(scope, Word(operands[0], line), comment)
+                _base_image(scope, ShellWord(operands[0], line), comment)
             stages.update(stage.lower() for stage in operands[2:])
         elif name in ("ARG", "ENV"):
             for variable, (value, row) in _assignments(name, words):
@@ -48,12 +48,12 @@ def entries(path: str, text: str) -> Iterator[Entry]:
     return iter(scope)
 
 
-def _is_option(word: Word) -> bool:
+def _is_option(word: ShellWord) -> bool:
     return word.text.startswith("--")
 
 
-def _instructions(lines: list[str]) -> Iterator[list[Word]]:
-    pieces: list[Word] = []
+def _instructions(lines: list[str]) -> Iterator[list[ShellWord]]:
+    pieces: list[ShellWord] = []
     terminator = ""
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line or line.startswith("#"):
@@ -62,42 +62,44 @@ def _instructions(lines: list[str]) -> Iterator[list[Word]]:
             terminator = ""
         elif not terminator and (heredoc := _HEREDOC.search(line)):
             terminator = heredoc[1]
-            pieces.append(Word(f"{line} ;", number))
+            pieces.append(ShellWord(f"{line} ;", number))
         elif line.endswith("\\"):
-            pieces.append(Word(line[:-1].rstrip(), number))
+            pieces.append(ShellWord(line[:-1].rstrip(), number))
         else:
-            pieces.append(Word(f"{line} ;" if terminator else line, number))
+            pieces.append(ShellWord(f"{line} ;" if terminator else line, number))
         if not terminator and not line.endswith("\\"):
             yield from _words(pieces)
             pieces = []
     yield from _words(pieces)
 
 
-def _words(pieces: list[Word]) -> Iterator[list[Word]]:
+def _words(pieces: list[ShellWord]) -> Iterator[list[ShellWord]]:
     """The one instruction, if there is any. A quoted word can span lines."""
     starts = [0]
     for piece in pieces:
         starts.append(starts[-1] + len(piece.text) + 1)
     words = [
-        Word(_QUOTED.sub(r"\1\2", found[0]), pieces[bisect_right(starts, found.start()) - 1].line)
+        ShellWord(
+            _QUOTED.sub(r"\1\2", found[0]), pieces[bisect_right(starts, found.start()) - 1].line
+        )
         for found in _WORD.finditer(" ".join(piece.text for piece in pieces))
     ]
     if words:
         yield words
 
 
-def _assignments(instruction: str, words: list[Word]) -> Iterator[tuple[str, Word]]:
+def _assignments(instruction: str, words: list[ShellWord]) -> Iterator[tuple[str, ShellWord]]:
     if instruction == "ENV" and words and "=" not in words[0].text:
-        yield words[0].text, Word(" ".join(word.text for word in words[1:]), words[0].line)
+        yield words[0].text, ShellWord(" ".join(word.text for word in words[1:]), words[0].line)
         return
     for word, line in words:
         name, equals, value = word.partition("=")
         # A bare `ARG NAME` only brings the earlier one into a stage.
         if equals and name:
-            yield name, Word(value, line)
+            yield name, ShellWord(value, line)
 
 
-def _base_image(scope: Scope, image: Word, comment: str) -> None:
+def _base_image(scope: VariableScope, image: ShellWord, comment: str) -> None:
     written, resolved = _IMAGE.fullmatch(image.text), _IMAGE.fullmatch(scope.resolve(image.text))
     if written is None or resolved is None:
         return

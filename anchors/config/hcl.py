@@ -9,7 +9,7 @@ import tree_sitter_hcl
 from anchors.config.dependencies import pin
 from anchors.config.errors import Unreadable
 from anchors.config.flatten import flatten
-from anchors.config.syntax import SLASHES, Source, Syntax, line_of, parts
+from anchors.config.syntax import SLASHES, ConfigSource, Syntax, line_of, parts
 from anchors.config.tree import Fields, Node
 from intents.keys import Entry, ValueKind
 
@@ -30,7 +30,7 @@ _TOOLS = {
 def entries(path: str, text: str) -> Iterator[Entry]:
     if _TOO_MANY_BLANKS.search(text):
         raise Unreadable("too many blanks in a row")
-    source = Source(text, tree_sitter_hcl.language, ("#", *SLASHES))
+    source = ConfigSource(text, tree_sitter_hcl.language, ("#", *SLASHES))
     top = Fields({})
     for key, node in _members(source, source.root):
         if key == "locals" and isinstance(node.value, dict):
@@ -45,7 +45,7 @@ def entries(path: str, text: str) -> Iterator[Entry]:
     source.check()
 
 
-def _members(source: Source, parent: Syntax) -> Iterator[tuple[str, Node]]:
+def _members(source: ConfigSource, parent: Syntax) -> Iterator[tuple[str, Node]]:
     for member in parts(parent):
         if member.type in ("body", "ERROR"):
             yield from _members(source, member)
@@ -55,7 +55,7 @@ def _members(source: Source, parent: Syntax) -> Iterator[tuple[str, Node]]:
             yield _block(source, member)
 
 
-def _block(source: Source, block: Syntax) -> tuple[str, Node]:
+def _block(source: ConfigSource, block: Syntax) -> tuple[str, Node]:
     labels = [part for part in parts(block) if part.type in ("identifier", "string_lit")]
     names = [source.text(label).strip('"') for label in labels]
     members = Fields({})
@@ -75,13 +75,13 @@ def _block(source: Source, block: Syntax) -> tuple[str, Node]:
     return ".".join(names), node
 
 
-def _described(source: Source, pair: Syntax) -> Node:
+def _described(source: ConfigSource, pair: Syntax) -> Node:
     node = _value(source, parts(pair)[-1])
     node.comment = source.comment(pair)
     return node
 
 
-def _value(source: Source, written: Syntax) -> Node:
+def _value(source: ConfigSource, written: Syntax) -> Node:
     while written.type in _WRAPPERS and written.named_child_count == 1:
         written = written.named_children[0]
     line, text = line_of(written), source.text(written)
@@ -106,7 +106,7 @@ def _value(source: Source, written: Syntax) -> Node:
     return Node(line, " ".join(text.split()))
 
 
-def _expressions(source: Source, parent: Syntax) -> list[Node]:
+def _expressions(source: ConfigSource, parent: Syntax) -> list[Node]:
     return [_value(source, part) for part in parts(parent) if part.type == "expression"]
 
 

@@ -19,7 +19,7 @@ _WITH_OPERATOR = re.compile(r"(\w[\w.+-]*)(?:\[[\w,-]*\])?([=<>~!].+)?")
 _FILE = re.compile(r".*\.(?:whl|deb|rpm|apk|gz|tgz|zip|txt)")
 
 
-class Word(NamedTuple):
+class ShellWord(NamedTuple):
     text: str
     line: int
 
@@ -31,7 +31,7 @@ class Install(NamedTuple):
     line: int
 
 
-def installs(words: Sequence[Word]) -> Iterator[Install]:
+def installs(words: Sequence[ShellWord]) -> Iterator[Install]:
     """`words` are without quotes, and `&&`, `;` and `|` are words of their own."""
     ecosystem, installing, previous = "", False, ""
     for word, line in words:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from anchors.config.comments import comment_of
-from anchors.config.variables import Scope
+from anchors.config.variables import VariableScope
 from intents.keys import Entry
 
 _ASSIGNMENT = re.compile(
@@ -14,7 +14,7 @@ _ASSIGNMENT = re.compile(
 
 def entries(path: str, text: str) -> Iterator[Entry]:
     lines = text.split("\n")
-    scope = Scope()
+    scope = VariableScope()
     pieces: list[str] = []
     in_definition = False
     for number, line in enumerate(lines, 1):

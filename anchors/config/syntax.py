@@ -14,7 +14,7 @@ SLASHES = ("//", "/*", "*")
 _BESIDE = re.compile(rb"[ \t,;]*((?:#|//|/\*).*)")
 
 
-class Source:
+class ConfigSource:
     def __init__(
         self, text: str, grammar: Callable[[], object], markers: tuple[str, ...] = ("#",)
     ) -> None:

@@ -16,7 +16,7 @@ MAX_NESTED_DEFAULTS = 4
 _REFERENCE = re.compile(r"\$(?:(\w+)|\{([\w.-]+)(?:(?::-|:?=)([^${}]*))?\}|\((\w+)\))")
 
 
-class Scope:
+class VariableScope:
     def __init__(self) -> None:
         self._entries: list[Entry] = []
         # Each one's place among the entries, and its whole value.

@@ -8,7 +8,7 @@ from pathlib import Path
 from anchors import weights
 from anchors.history.builds import Builds, load_builds
 from anchors.history.calls import CallCounts, read_call_counts
-from anchors.history.log import History
+from anchors.history.log import CommitLog
 
 _SECONDS_A_DAY = 86_400
 _SHARES = {
@@ -46,7 +46,7 @@ class Heat:
 
 
 def load_heat(
-    history: History,
+    history: CommitLog,
     paths: Collection[str],
     read: Callable[[str], bytes],
     calls_file: Path | None,
@@ -57,7 +57,7 @@ def load_heat(
     return Heat(_activity(history, frozenset(paths)), load_builds(paths, read, cache_folder), calls)
 
 
-def _activity(history: History, paths: frozenset[str]) -> dict[str, float]:
+def _activity(history: CommitLog, paths: frozenset[str]) -> dict[str, float]:
     # Aged from the newest commit, not the clock, so that the same tree gives the same heat.
     newest = max((commit.time for commit in history.commits), default=0)
     activity: dict[str, float] = defaultdict(float)

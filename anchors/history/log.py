@@ -23,7 +23,7 @@ _CACHE_NAME = "history-2.json"
 _Entry: TypeAlias = tuple[int, list[str], dict[str, str]]
 
 
-class Commit(NamedTuple):
+class LoggedCommit(NamedTuple):
     id: str
     time: int
     files: list[str]
@@ -31,10 +31,10 @@ class Commit(NamedTuple):
     is_root: bool = False
 
 
-class History:
+class CommitLog:
     """Commits other than merges, newest first."""
 
-    def __init__(self, commits: list[Commit]) -> None:
+    def __init__(self, commits: list[LoggedCommit]) -> None:
         self.commits = commits
 
     def changed_since(self, moment: datetime) -> frozenset[str]:
@@ -63,10 +63,10 @@ class History:
         return {other: count / len(own) for other, count in counts.items() if other != path}
 
 
-def load_history(directory: Path, commit: str | None, cache_folder: Path) -> History:
+def load_history(directory: Path, commit: str | None, cache_folder: Path) -> CommitLog:
     """The history up to a full commit id. Only commits that the cache lacks are read from git."""
     if commit is None:
-        return History([])
+        return CommitLog([])
     cache = read_cache(cache_folder / _CACHE_NAME)
     entries: dict[str, _Entry] = cache.get("entries", {})
     # A shallow clone may have been deepened since.
@@ -78,7 +78,7 @@ def load_history(directory: Path, commit: str | None, cache_folder: Path) -> His
         entries = {line: entries[line] for line in lines}
         cache = {"tip": commit, "shallow": shallow, "entries": entries}
         write_cache(cache_folder / _CACHE_NAME, cache)
-    return History(_under_current_names(entries))
+    return CommitLog(_under_current_names(entries))
 
 
 def _read_entries(directory: Path, lines: list[str]) -> dict[str, _Entry]:
@@ -129,12 +129,12 @@ def _by_unique_name(paths: list[str]) -> dict[str, str]:
     return {name: path for name, path in zip(names, paths, strict=True) if counts[name] == 1}
 
 
-def _under_current_names(entries: dict[str, _Entry]) -> list[Commit]:
+def _under_current_names(entries: dict[str, _Entry]) -> list[LoggedCommit]:
     current: dict[str, str] = {}
     commits = []
     for line, (time, changed, renames) in entries.items():
         files = [current.get(path, path) for path in dict.fromkeys([*changed, *renames.values()])]
         commit, _, parent = line.partition(" ")
-        commits.append(Commit(commit, time, files, is_root=not parent))
+        commits.append(LoggedCommit(commit, time, files, is_root=not parent))
         current |= {old: current.get(new, new) for old, new in renames.items()}
     return commits

@@ -39,7 +39,7 @@ class Budget:
             raise AnchorsError(f"a useful pack needs at least {MIN_CHARACTERS} characters")
 
 
-class Section(NamedTuple):
+class PackSection(NamedTuple):
     """Content that grows from nothing at level 0 to all that there is at the top."""
 
     top: int
@@ -50,7 +50,7 @@ class Section(NamedTuple):
 
 
 def fit(
-    empty: Pack, sections: Mapping[str, Section], budget: Budget, render: Callable[[Pack], str]
+    empty: Pack, sections: Mapping[str, PackSection], budget: Budget, render: Callable[[Pack], str]
 ) -> Pack:
     """Raises AnchorsError if not even the empty pack fits."""
     return _Fitting(empty, sections, budget, render).run()
@@ -60,7 +60,7 @@ class _Fitting:
     def __init__(
         self,
         empty: Pack,
-        sections: Mapping[str, Section],
+        sections: Mapping[str, PackSection],
         budget: Budget,
         render: Callable[[Pack], str],
     ) -> None:

@@ -8,7 +8,7 @@ from anchors.changes.files import ChangedFile
 from anchors.graph.edges import SETTING, Edge
 from anchors.graph.graph import Graph
 from anchors.history.heat import Heat
-from anchors.history.log import History
+from anchors.history.log import CommitLog
 from anchors.index.index import Index
 from anchors.languages.registry import is_code
 from anchors.pack.touched import How, Touch
@@ -28,7 +28,7 @@ class Code:
     index: Index
     # None when there was no time, or no way, to bring it up to date.
     graph: Graph | None
-    history: History
+    history: CommitLog
     heat: Heat
     roles: RoleRules
     # The team's terms, each with its other spellings.

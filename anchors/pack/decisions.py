@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from anchors.pack.budget import Section
+from anchors.pack.budget import PackSection
 from anchors.pack.model import IntentAnchor, Pack
 from intents.model import Intent, Source, State
 
@@ -55,8 +55,8 @@ class Decisions:
             else:
                 group.append(binding)
 
-    def section(self) -> Section:
-        return Section(2 * len(self._groups), self._add, complete=len(self._groups))
+    def section(self) -> PackSection:
+        return PackSection(2 * len(self._groups), self._add, complete=len(self._groups))
 
     def _add(self, pack: Pack, level: int) -> Pack:
         shown = self._groups[:level]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from anchors.pack.budget import Section
+from anchors.pack.budget import PackSection
 from anchors.pack.code import Code, Focus, is_source
 from anchors.pack.decisions import Decisions, by_importance
 from anchors.pack.instructions import Instructions
@@ -30,7 +30,7 @@ MAX_INTENTS = 150
 
 @dataclass(frozen=True, slots=True)
 class Fusion:
-    sections: dict[str, Section]
+    sections: dict[str, PackSection]
     # Of the intents that apply, whether or not they fit.
     bindings: tuple["Binding", ...] = ()
 
@@ -117,7 +117,7 @@ def _own_files(code: Code, focus: Focus, related: Sequence[str]) -> Collection[s
 
 def _cards(
     code: Code, seeds: Sequence[str], pulled: Sequence[str], related: Sequence[str]
-) -> Section:
+) -> PackSection:
     """Grows by short cards for the files that matter most, their full cards, then more cards."""
     central = list(dict.fromkeys([*seeds[: MAX_CARDS // 2], *pulled]))
     # The name of a test, a manifest or a README already says what its card would.
@@ -146,4 +146,4 @@ def _cards(
         omitted = {**pack.omitted, "role_cards": len(cards) - len(shown)}
         return replace(pack, role_cards=shown, omitted=omitted)
 
-    return Section(len(central) + len(cards), add)
+    return PackSection(len(central) + len(cards), add)

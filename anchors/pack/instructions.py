@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from anchors.graph.edges import IMPORT
-from anchors.pack.budget import Section
+from anchors.pack.budget import PackSection
 from anchors.pack.code import Code, Focus
 from anchors.pack.decisions import status_of
 from anchors.pack.model import Check, Instruction, Pack
@@ -80,8 +80,8 @@ class Instructions:
         ]
         self._clauses = [turn[1:] for turn in sorted(turns, key=lambda turn: turn[0])]
 
-    def section(self) -> Section:
-        return Section(1 + len(self._clauses), self._add)
+    def section(self) -> PackSection:
+        return PackSection(1 + len(self._clauses), self._add)
 
     def _add(self, pack: Pack, level: int) -> Pack:
         if not level:

@@ -34,7 +34,7 @@ def related_files(code: Code, seeds: Sequence[str]) -> dict[str, float]:
         found = witness.evidence(seed)
         odds = {path: log_odds(found[path], weights.RELATED_FILE) for path in found}
         for path, share in shares(odds).items():
-            least = weights.OWN_TEST_LEAST_SHARE if _is_own_test(found[path]) else 0.0
+            least = weights.MIN_OWN_TEST_SHARE if _is_own_test(found[path]) else 0.0
             relevance[path] += max(share, least)
     return {path: relevance[path] for path in best_first(relevance) if path not in seeds}
 

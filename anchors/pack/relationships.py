@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from anchors import weights
 from anchors.graph.edges import IMPORT, REFERENCE, Edge
-from anchors.pack.budget import Section
+from anchors.pack.budget import PackSection
 from anchors.pack.code import Code, Focus
 from anchors.pack.model import Pack, Relationship
 from anchors.pack.tagging import Tags
@@ -18,9 +18,9 @@ MAX_EDGES = 400
 MIN_COMMITS_TOGETHER = 2
 MIN_CO_CHANGE = 0.2
 # What an edge to a file of no relevance keeps, against 1 for the most relevant.
-_LEAST_PULL = 0.25
+_MIN_PULL = 0.25
 # A lighter edge is noise, even with tokens to spare.
-_LEAST_WEIGHT = 0.05
+_MIN_WEIGHT = 0.05
 MAX_USERS_READ = 60
 
 
@@ -61,8 +61,8 @@ class Relationships:
         self._heat: dict[tuple[str, str], float] = {}
         self._edges = _spread(self._code_edges() | dict(self._history_edges()))
 
-    def section(self) -> Section:
-        return Section(len(self._related) + min(len(self._edges), MAX_EDGES), self._add)
+    def section(self) -> PackSection:
+        return PackSection(len(self._related) + min(len(self._edges), MAX_EDGES), self._add)
 
     def _code_edges(self) -> dict[Edge, float]:
         """A file's imports from another are one edge. A test is named only if it is one to run."""
@@ -124,7 +124,7 @@ class Relationships:
         return (
             weights.EDGE_KIND[edge.kind]
             * weights.warmth(self._heat[far])
-            * max(self._pull.get(far[0], 0.0), _LEAST_PULL)
+            * max(self._pull.get(far[0], 0.0), _MIN_PULL)
             * (weights.INTENT_EDGE_BOOST if self._intents(edge) else 1.0)
         )
 
@@ -162,7 +162,7 @@ def _spread(weighed: Mapping[Edge, float]) -> list[tuple[Edge, float]]:
         pair = (edge.source, edge.target)
         spread.append((edge, weighed[edge] * weights.REPEATED_EDGE_SHARE ** seen[pair]))
         seen[pair] += 1
-    heavy = (item for item in spread if item[1] > _LEAST_WEIGHT)
+    heavy = (item for item in spread if item[1] > _MIN_WEIGHT)
     return sorted(heavy, key=lambda item: (-item[1], item[0]))
 
 

@@ -10,7 +10,7 @@ from anchors import weights
 from anchors.changes.files import ChangedFile
 from anchors.languages.facts import ConfigKey, Symbol
 from anchors.languages.registry import language_for
-from anchors.pack.budget import Section
+from anchors.pack.budget import PackSection
 from anchors.pack.code import Code, Focus
 from anchors.pack.model import Pack, StructureAnchor
 from anchors.pack.scoring import log_odds, shares
@@ -61,8 +61,8 @@ class Structure:
         )
         self._lines = list(dict.fromkeys((line.path, line.item) for line in useful))
 
-    def section(self) -> Section:
-        return Section(len(self._lines), self._add)
+    def section(self) -> PackSection:
+        return PackSection(len(self._lines), self._add)
 
     def _file_lines(self) -> Iterator[_Line]:
         # Each further name is worth less, so that a sweep leaves room for signatures.

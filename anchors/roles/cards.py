@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from anchors.languages.facts import FileFacts
-from anchors.roles.rules import UNKNOWN, Role, RoleRules, shipped_role
+from anchors.roles.rules import UNKNOWN, FileRole, RoleRules, shipped_role
 
 MAX_KEY_EXPORTS = 4
 MAX_CRITICAL_DEPENDENCIES = 3
@@ -53,7 +53,9 @@ def role_card(
     )
 
 
-def _learned_role(path: str, facts: FileFacts, packages: Sequence[str], rules: RoleRules) -> Role:
+def _learned_role(
+    path: str, facts: FileFacts, packages: Sequence[str], rules: RoleRules
+) -> FileRole:
     # Packs whose files the rules cover never load the model.
     from anchors.roles.evidence import evidence_of
     from anchors.roles.learned import shipped_model

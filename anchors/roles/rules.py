@@ -21,16 +21,16 @@ _LIST_KEYS = ("paths", "words", "last_words", "imports")
 _LEARNED_CHOICES = ("off", "confident", "all")
 
 
-class Role(NamedTuple):
+class FileRole(NamedTuple):
     name: str
     responsibility: str
 
 
-UNKNOWN = Role("unknown", "")
+UNKNOWN = FileRole("unknown", "")
 
 
-class _Rule(NamedTuple):
-    role: Role
+class _RoleRule(NamedTuple):
+    role: FileRole
     paths: PathPatterns
     words: frozenset[str]
     last_words: frozenset[str]
@@ -50,7 +50,7 @@ class RoleRules:
         # Which of the learned model's guesses a card may show.
         self.learned = next((t["learned"] for t in tables if "learned" in t), "confident")
 
-    def role_of(self, path: str, packages: Collection[str] = ()) -> Role:
+    def role_of(self, path: str, packages: Collection[str] = ()) -> FileRole:
         plain = _as_matched(path)
         *folders, name = plain.split("/")
         own_words = parts_of(name.rpartition(".")[0] or name)
@@ -79,7 +79,7 @@ def _as_matched(path: str) -> str:
     return language.path_for_roles(path) if language else path
 
 
-def shipped_role(name: str) -> Role:
+def shipped_role(name: str) -> FileRole:
     return next(rule.role for rule in _shipped_rules() if rule.role.name == name)
 
 
@@ -89,7 +89,7 @@ def _test_patterns() -> PathPatterns:
 
 
 @cache
-def _shipped_rules() -> tuple[_Rule, ...]:
+def _shipped_rules() -> tuple[_RoleRule, ...]:
     rules = _parse_rules(tomllib.loads(_SHIPPED.read_text(encoding="utf-8"))["roles"])
     described = {rule.role.name: rule.role for rule in rules if rule.role.responsibility}
     return tuple(rule._replace(role=described[rule.role.name]) for rule in rules)
@@ -103,7 +103,7 @@ def _tables(tables: object) -> Sequence[dict[str, object]]:
     return tables
 
 
-def _parse_rules(tables: Sequence[dict[str, object]]) -> tuple[_Rule, ...]:
+def _parse_rules(tables: Sequence[dict[str, object]]) -> tuple[_RoleRule, ...]:
     rules = []
     for number, table in enumerate(tables, start=1):
         try:
@@ -123,7 +123,7 @@ def _check_learned(table: dict[str, object], earlier: Sequence[dict[str, object]
         raise ValueError("write `learned` once, in a [[roles]] table of its own")
 
 
-def _parse_rule(table: dict[str, object]) -> _Rule:
+def _parse_rule(table: dict[str, object]) -> _RoleRule:
     if unknown := sorted(table.keys() - {*_TEXT_KEYS, *_LIST_KEYS}):
         known = ", ".join((*_TEXT_KEYS, *_LIST_KEYS, "learned"))
         raise ValueError(f"unknown key {unknown[0]!r}; the keys are {known}")
@@ -136,8 +136,8 @@ def _parse_rule(table: dict[str, object]) -> _Rule:
     for pattern in paths:
         if pattern.startswith("!") or pattern.replace("**", "*").count("*") > MAX_WILDCARDS:
             raise ValueError(f"{pattern!r} may have no `!` and at most {MAX_WILDCARDS} wildcards")
-    return _Rule(
-        Role(name, responsibility),
+    return _RoleRule(
+        FileRole(name, responsibility),
         PathPatterns(paths),
         frozenset(word.lower() for word in words),
         frozenset(word.lower() for word in last_words),

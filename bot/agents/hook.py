@@ -12,8 +12,8 @@ from typing import NamedTuple
 from bot.agents.formats import AGENTS, Agent
 from bot.config_file import find_config_file
 from bot.services.code.briefing import ReadBriefing
-from bot.services.hooks.agent_delivery import Delivery
-from bot.services.hooks.checkout import Checkout, find_checkout
+from bot.services.hooks.agent_delivery import AgentDelivery
+from bot.services.hooks.checkout import WorkTree, find_checkout
 from bot.services.hooks.detached import explained, read_until
 from intents.git import GitError, git
 from intents.model import utc_now
@@ -28,7 +28,7 @@ _START_TIME_FIELD = 19
 _ReaderFor = Callable[[Path | None, Path], ReadBriefing]
 
 
-class _Call(NamedTuple):
+class _HookInput(NamedTuple):
     """All that is kept of the input, which also holds the user's prompt."""
 
     session: str | None
@@ -71,14 +71,14 @@ def _context(
     branch = git(checkout.top, "branch", "--show-current", timeout=deadline - time.monotonic())
     config = find_config_file(given_config)
     read_briefing = reader_for(config, checkout.top)
-    delivery = Delivery(checkout, config, branch or None, utc_now(), deadline, read_briefing)
+    delivery = AgentDelivery(checkout, config, branch or None, utc_now(), deadline, read_briefing)
     session = f"{agent.name} {call.session}" if call.session and "prompt" in agent.events else None
     if event == "start":
         return delivery.at_start(session)
     return delivery.at_prompt(session) if session else ""
 
 
-def _read_call() -> _Call:
+def _read_call() -> _HookInput:
     received = bytearray()
     read_until(sys.stdin.fileno(), time.monotonic() + _INPUT_SECONDS, received)
     try:
@@ -88,13 +88,13 @@ def _read_call() -> _Call:
     session = fields.get("conversation_id") or fields.get("session_id")
     directory = fields.get("cwd")
     is_usable = isinstance(directory, str) and os.path.isdir(directory)  # noqa: PTH112
-    return _Call(
+    return _HookInput(
         session if isinstance(session, str) else None,
         Path(str(directory)).resolve() if is_usable else Path.cwd(),
     )
 
 
-def _checkout(directory: Path, deadline: float) -> Checkout:
+def _checkout(directory: Path, deadline: float) -> WorkTree:
     """Follows the agent into a worktree, but not into another repository and its settings."""
     project = Path(os.environ.get("CLAUDE_PROJECT_DIR", directory))
     found = []
@@ -107,7 +107,7 @@ def _checkout(directory: Path, deadline: float) -> Checkout:
     return found[-1] if found[-1].git_directory == found[0].git_directory else found[0]
 
 
-def _is_left_to_cursor(agent: Agent, checkout: Checkout) -> bool:
+def _is_left_to_cursor(agent: Agent, checkout: WorkTree) -> bool:
     """Cursor runs Claude Code's hooks as well as its own."""
     if agent.name != "claude" or "CURSOR_VERSION" not in os.environ:
         return False

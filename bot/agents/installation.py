@@ -9,7 +9,7 @@ from typing import Any
 from bot.agents.formats import Agent
 from bot.agents.settings_file import SettingsFile
 from bot.services.hooks.checkout import (
-    Checkout,
+    WorkTree,
     find_checkout,
     launcher,
     read_file,
@@ -72,11 +72,11 @@ def uninstall(agent: Agent, directory: Path) -> list[str]:
     return report or [f"It was not installed for {agent.name}."]
 
 
-def is_installed(agent: Agent, checkout: Checkout) -> bool:
+def is_installed(agent: Agent, checkout: WorkTree) -> bool:
     return _take_out(agent, SettingsFile(checkout.top / agent.settings_file))
 
 
-def _refuse_links_out(checkout: Checkout, agent: Agent) -> None:
+def _refuse_links_out(checkout: WorkTree, agent: Agent) -> None:
     for name in filter(None, (agent.settings_file, agent.rule_file)):
         refuse_committed_link_out(checkout, name)
 
@@ -114,13 +114,13 @@ def _rule(agent: Agent) -> bytes:
     return (agent.rule_header + _RULE).encode()
 
 
-def _exclude(checkout: Checkout, path: str, excluded: bool) -> None:
+def _exclude(checkout: WorkTree, path: str, excluded: bool) -> None:
     file, line = checkout.git_directory / "info" / "exclude", f"/{path}\n".encode()
     others = [other for other in read_file(file).splitlines(keepends=True) if other != line]
     replace_file(file, b"".join([line * excluded, *others]))
 
 
-def _delete(checkout: Checkout, file: Path) -> None:
+def _delete(checkout: WorkTree, file: Path) -> None:
     """With the folders that this leaves empty."""
     try:
         file.unlink()

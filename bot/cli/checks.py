@@ -6,7 +6,7 @@ from functools import partial
 from bot.config_file import ignored_notice
 from bot.resources import Resources
 from bot.services.chat.catalog import Catalog
-from bot.services.chat.door import Check
+from bot.services.chat.door import DoctorCheck
 from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote
 from bot.services.repositories import WatchedRepository
 from bot.services.sync.job import check_repository
@@ -14,7 +14,7 @@ from intents.errors import AnchorsError
 from intents.git import git
 from intents.store.health import repository_component
 
-NO_CHAT = Check(
+NO_CHAT = DoctorCheck(
     "chat",
     ok=False,
     detail="no platform is set up; set SLACK_BOT_TOKEN and SLACK_APP_TOKEN (docs/slack.md), "
@@ -22,19 +22,19 @@ NO_CHAT = Check(
 )
 
 
-def local_checks(resources: Resources) -> Iterator[Check]:
+def local_checks(resources: Resources) -> Iterator[DoctorCheck]:
     yield _attempt("git", lambda: git(resources.directory, "--version"))
     settings = _attempt("settings", partial(_settings, resources))
     yield settings
     if notice := ignored_notice(resources.config):
-        yield Check("trust", ok=False, detail=notice)
+        yield DoctorCheck("trust", ok=False, detail=notice)
     store = _attempt("store", partial(_store, resources))
     yield store
     if not settings.ok:
         return
     if not resources.repositories:
         fix = "run this in a git repository, or list [[repositories]] in anchors.toml"
-        yield Check("repositories", ok=False, detail=f"none; {fix}")
+        yield DoctorCheck("repositories", ok=False, detail=f"none; {fix}")
     for repository in resources.repositories:
         yield _attempt(
             f"repository {repository.name}",
@@ -44,11 +44,11 @@ def local_checks(resources: Resources) -> Iterator[Check]:
             yield from _last_sync(resources, repository)
 
 
-def _attempt(subject: str, describe: Callable[[], str]) -> Check:
+def _attempt(subject: str, describe: Callable[[], str]) -> DoctorCheck:
     try:
-        return Check(subject, ok=True, detail=describe())
+        return DoctorCheck(subject, ok=True, detail=describe())
     except AnchorsError as error:
-        return Check(subject, ok=False, detail=str(error))
+        return DoctorCheck(subject, ok=False, detail=str(error))
 
 
 def _settings(resources: Resources) -> str:
@@ -68,8 +68,8 @@ def _store(resources: Resources) -> str:
         return f"{database.name} is up to date and writable"
 
 
-def _last_sync(resources: Resources, repository: WatchedRepository) -> Iterator[Check]:
+def _last_sync(resources: Resources, repository: WatchedRepository) -> Iterator[DoctorCheck]:
     condition = resources.store.health.conditions().get(repository_component(repository.name))
     if condition and condition.problem:
         detail = f"{condition.problem}; once that is mended, `anchors sync` clears this"
-        yield Check(f"last sync of {repository.name}", ok=False, detail=detail)
+        yield DoctorCheck(f"last sync of {repository.name}", ok=False, detail=detail)

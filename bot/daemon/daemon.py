@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from bot.daemon.shift import Shift
-from bot.services.operations.vitals import Role, Vitals
+from bot.services.operations.vitals import DaemonRole, Vitals
 from intents.errors import StoreError
 from intents.store.leadership import leadership_of
 from intents.store.store import Store
@@ -50,9 +50,9 @@ class Daemon:
                 finally:
                     self._lock.release()
             if not self._stopping:
-                self._become(Role.STANDBY)
+                self._become(DaemonRole.STANDBY)
                 self._pause(TURN_SECONDS)
-        self._vitals.role = Role.STOPPING
+        self._vitals.role = DaemonRole.STOPPING
         logger.info("stopped")
 
     def _ask_to_stop(self, *_: object) -> None:
@@ -69,7 +69,7 @@ class Daemon:
         try:
             taken = self._lock.acquire()
         except StoreError as error:
-            if self._vitals.role is Role.STARTING:
+            if self._vitals.role is DaemonRole.STARTING:
                 raise
             if str(error) != self._store_problem:
                 logger.error("%s", error)
@@ -83,7 +83,7 @@ class Daemon:
         shift.start()
         while (held := self._lock.is_held()) and shift.is_alive() and not self._stopping:
             if begun := shift.begun.is_set():
-                self._become(Role.ACTIVE)
+                self._become(DaemonRole.ACTIVE)
             self._pause(TURN_SECONDS if begun else _GLANCE_SECONDS)
         if not held:
             logger.warning("lost the store's lock; letting go of chat")
@@ -98,9 +98,9 @@ class Daemon:
         elif shift.failure:
             raise shift.failure
 
-    def _become(self, role: Role) -> None:
+    def _become(self, role: DaemonRole) -> None:
         before, self._vitals.role = self._vitals.role, role
-        if before is Role.STARTING:
+        if before is DaemonRole.STARTING:
             if not self._has_chat:
                 logger.warning(
                     "no chat platform is configured, so only git is read; set SLACK_BOT_TOKEN and "

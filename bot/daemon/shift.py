@@ -21,7 +21,7 @@ from bot.services.operations.vitals import Vitals
 from bot.settings import Settings
 from intents.errors import SettingsError
 from intents.model import Clock
-from intents.store.messages import Change
+from intents.store.messages import MessageChange
 from intents.store.store import Store
 
 # Messages read before a mirror is fetched would get no branch, so chat waits for it, briefly.
@@ -120,13 +120,13 @@ class _MeasuredWorker(CaptureWorker):
         super().__init__(capture, before)
         self._vitals = vitals
 
-    def submit(self, event: Event) -> Future[Change]:
+    def submit(self, event: Event) -> Future[MessageChange]:
         arrived = time.monotonic()
         future = super().submit(event)
         future.add_done_callback(lambda done: self._count(done, arrived))
         return future
 
-    def _count(self, done: Future[Change], arrived: float) -> None:
+    def _count(self, done: Future[MessageChange], arrived: float) -> None:
         failed = done.cancelled() or done.exception() is not None
         self._vitals.events.labels("failed" if failed else "ok").inc()
         if not failed:

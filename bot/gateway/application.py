@@ -13,10 +13,10 @@ from bot.gateway.messages import Transcript, error_body, json_object, read_reque
 from bot.gateway.streaming import verified_stream
 from bot.gateway.upstream import Upstream, bad_upstream, passed_headers, pieces, whole_body
 from bot.services.gateway.refusal import RefusalError
-from bot.services.gateway.review import Review, Subject
+from bot.services.gateway.review import RequestSubject, Review
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
-MOST_OPEN_REQUESTS = 128
+MAX_OPEN_REQUESTS = 128
 _HEALTH_PATH = "/healthz"
 _REFUSAL_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 def make_application(
-    start_review: Callable[[Subject], Review], upstream: Upstream, token: str
+    start_review: Callable[[RequestSubject], Review], upstream: Upstream, token: str
 ) -> web.Application:
     gateway = _Gateway(start_review, upstream, token)
     application = web.Application(
@@ -42,11 +42,11 @@ def make_application(
 
 class _Gateway:
     def __init__(
-        self, start_review: Callable[[Subject], Review], upstream: Upstream, token: str
+        self, start_review: Callable[[RequestSubject], Review], upstream: Upstream, token: str
     ) -> None:
         self._start_review = start_review
         self._upstream, self._token = upstream, token
-        self._places = asyncio.Semaphore(MOST_OPEN_REQUESTS)
+        self._places = asyncio.Semaphore(MAX_OPEN_REQUESTS)
 
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:

@@ -5,15 +5,15 @@ import hmac
 from bot.secrets import read_secret
 from intents.errors import SettingsError
 
-SHORTEST_TOKEN = 16
+MIN_TOKEN_LENGTH = 16
 _TOKEN = "ANCHORS_GATEWAY_TOKEN"
 
 
 def client_token() -> str:
     token = _header_secret(_TOKEN) or ""
-    if len(token) < SHORTEST_TOKEN:
+    if len(token) < MIN_TOKEN_LENGTH:
         raise SettingsError(
-            f"{_TOKEN} needs at least {SHORTEST_TOKEN} characters; try `openssl rand -hex 24`"
+            f"{_TOKEN} needs at least {MIN_TOKEN_LENGTH} characters; try `openssl rand -hex 24`"
         )
     if token == upstream_key():
         raise SettingsError(f"{_TOKEN} must differ from ANCHORS_UPSTREAM_KEY")

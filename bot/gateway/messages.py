@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.services.gateway.refusal import RefusalError
 from bot.services.gateway.reply_code import Answer
-from bot.services.gateway.review import Subject
+from bot.services.gateway.review import RequestSubject
 from bot.services.gateway.tool_calls import ToolCall
 
 # Of the newest tool calls of a conversation, which may explain a failure.
@@ -22,7 +22,7 @@ _INSTRUCTING_ROLES = ("system", "developer")
 class ChatRequest:
     # Without the gateway's own field.
     body: dict[str, Any]
-    subject: Subject
+    subject: RequestSubject
 
     def with_pack(self, pack: str) -> bytes:
         """It joins the first system message, since many chat templates allow only one."""
@@ -54,7 +54,9 @@ def read_request(content: bytes, headers: Mapping[str, str]) -> ChatRequest:
     names = [own.get(name) or headers.get(f"Anchors-{name.title()}") or None for name in _NAMES]
     if not all(isinstance(name, str | None) for name in names):
         raise _bad_request("the repository and the branch should be strings")
-    return ChatRequest(body, Subject(names[0], names[1], own.get("pack"), _calls_in(messages)))
+    return ChatRequest(
+        body, RequestSubject(names[0], names[1], own.get("pack"), _calls_in(messages))
+    )
 
 
 def _calls_in(messages: list[dict[str, Any]]) -> list[ToolCall]:

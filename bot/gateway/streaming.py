@@ -11,18 +11,18 @@ from typing import Any
 
 from bot.gateway.messages import Transcript, choices_of, error_body, json_object
 from bot.gateway.upstream import bad_upstream
-from bot.services.gateway.refusal import RefusalError, Report
+from bot.services.gateway.refusal import RefusalError, VerificationReport
 from bot.services.gateway.reply_code import Answer
 
 _DONE = b"[DONE]"
 # A comment, which keeps proxies from timing out.
 _STILL_THERE = b":\n\n"
 _EVENT_END = re.compile(rb"\r?\n\r?\n")
-_LONGEST_EVENT_END = 4
+_MAX_EVENT_END_BYTES = 4
 
 
 async def verified_stream(
-    pieces: AsyncIterator[bytes], verify: Callable[[list[Answer]], Awaitable[Report]]
+    pieces: AsyncIterator[bytes], verify: Callable[[list[Answer]], Awaitable[VerificationReport]]
 ) -> AsyncIterator[bytes]:
     """The status is sent by then, so a failure is an error event in place of the closing ones."""
     relay = _Relay()
@@ -82,7 +82,7 @@ async def _events(pieces: AsyncIterator[bytes]) -> AsyncIterator[list[bytes]]:
     """Those that arrive together stay together, and cost one write."""
     pending = bytearray()
     async for piece in pieces:
-        start = max(len(pending) - _LONGEST_EVENT_END, 0)
+        start = max(len(pending) - _MAX_EVENT_END_BYTES, 0)
         pending += piece
         if _EVENT_END.search(pending, start):
             *events, rest = _EVENT_END.split(pending)

@@ -23,7 +23,7 @@ from intents.store.store import Store
 
 # Few, so that a flood of requests leaves database connections and the processor to capture.
 READING_THREADS = 2
-MOST_WAITING_REQUESTS = 200
+MAX_WAITING_REQUESTS = 200
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class _Briefings:
         self._store, self._clock = store, clock
         self._vitals = vitals
         self._readers = ThreadPoolExecutor(READING_THREADS, thread_name_prefix="api")
-        self._places = asyncio.Semaphore(MOST_WAITING_REQUESTS)
+        self._places = asyncio.Semaphore(MAX_WAITING_REQUESTS)
 
     async def get(self, request: web.Request) -> web.Response:
         if self._places.locked():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from intents.attribution.mention import Mention, MentionKind
-from intents.attribution.place import Place
+from intents.attribution.place import KnownRepository
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -24,7 +24,7 @@ _TICKET = re.compile(r"(?<![a-z0-9])[a-z][a-z0-9]{1,9}-\d{1,7}(?![a-z0-9])")
 _NUMBER = re.compile(r"(?:pr|mr)?[#!]?(\d{1,8})")
 _PULL_LINK = re.compile(r"https?://(\S+?)/(?:pull|-/merge_requests)/(\d{1,8})")
 _FILE = re.compile(r"\.[a-z]{1,5}$")
-_LONGEST_LINK = 500
+_MAX_LINK_LENGTH = 500
 
 
 def tickets_in(branch: str) -> list[str]:
@@ -57,7 +57,7 @@ class _Word:
 class MentionFinder:
     """Returns names as git spells them. Whatever else was typed stays behind."""
 
-    def __init__(self, places: Sequence[Place], vocabulary: Vocabulary) -> None:
+    def __init__(self, places: Sequence[KnownRepository], vocabulary: Vocabulary) -> None:
         self._places = places
         self._vocabulary = vocabulary
         self._exact = frozenset(branch for place in places for branch in place.branches)
@@ -92,7 +92,7 @@ class MentionFinder:
     def _meanings(self, word: _Word, typed: str) -> Iterator[tuple[MentionKind, str]]:
         name = word.text.removeprefix("refs/heads/").removeprefix("origin/")
         if word.text.startswith(("http://", "https://")):
-            yield from self._linked(word.text[:_LONGEST_LINK])
+            yield from self._linked(word.text[:_MAX_LINK_LENGTH])
         elif name in self._branches and self._is_meant_as_branch(word):
             yield MentionKind.BRANCH, typed if typed in self._exact else self._branches[name]
         elif name in self._tickets:
@@ -148,7 +148,7 @@ class MentionFinder:
             yield from ((MentionKind.TICKET, t) for t in tickets_in(url) if t in self._tickets)
 
     def _pull_request(
-        self, places: Sequence[Place], number: int, is_called_one: bool
+        self, places: Sequence[KnownRepository], number: int, is_called_one: bool
     ) -> Iterator[tuple[MentionKind, str]]:
         known = [place for place in places if number in place.pull_requests]
         yield from ((MentionKind.PULL_REQUEST, f"{place.name}#{number}") for place in known)

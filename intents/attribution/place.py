@@ -15,7 +15,7 @@ class Activity:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Place:
+class KnownRepository:
     name: str
     # `host/path`, to recognise links to its pull requests.
     remote: str | None = None

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from intents.attribution.mention import Mention, MentionKind
 from intents.attribution.mentions import tickets_in
-from intents.attribution.place import Place
+from intents.attribution.place import KnownRepository
 from intents.model import BranchRule, Decision
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -42,7 +42,7 @@ class Placement:
 def attribute(
     decision: Decision,
     clues: Clues,
-    places: Sequence[Place],
+    places: Sequence[KnownRepository],
     mapped: Collection[str],
     vocabulary: Vocabulary,
     bound: Mapping[str, Decision],
@@ -57,19 +57,21 @@ def attribute(
 
 
 def reachable(
-    places: Sequence[Place], mapped: Collection[str], mentions: Sequence[Mention]
-) -> list[Place]:
+    places: Sequence[KnownRepository], mapped: Collection[str], mentions: Sequence[Mention]
+) -> list[KnownRepository]:
     """Every repository that a decision with these mentions may be given to."""
     named = _named(places, mentions)
     return [p for p in places if p.name in mapped or p in named or _branches(p, mentions)]
 
 
-def _named(places: Sequence[Place], mentions: Sequence[Mention]) -> list[Place]:
+def _named(places: Sequence[KnownRepository], mentions: Sequence[Mention]) -> list[KnownRepository]:
     names = {mention.name for mention in mentions if mention.kind is MentionKind.REPOSITORY}
     return [place for place in places if place.name in names]
 
 
-def _candidates(places: Sequence[Place], mapped: Collection[str], clues: Clues) -> list[Place]:
+def _candidates(
+    places: Sequence[KnownRepository], mapped: Collection[str], clues: Clues
+) -> list[KnownRepository]:
     """A branch points to the repositories that have it, the channel's own first."""
     own = [place for place in places if place.name in mapped]
     for mentions, among in (
@@ -82,7 +84,9 @@ def _candidates(places: Sequence[Place], mapped: Collection[str], clues: Clues) 
     return own
 
 
-def _by_subject(decision: Decision, places: list[Place], vocabulary: Vocabulary) -> list[Place]:
+def _by_subject(
+    decision: Decision, places: list[KnownRepository], vocabulary: Vocabulary
+) -> list[KnownRepository]:
     """Those that know the subject best. A term that none of them uses yet may concern any."""
     if len(places) < 2:
         return places
@@ -90,7 +94,9 @@ def _by_subject(decision: Decision, places: list[Place], vocabulary: Vocabulary)
     return [place for place, share in zip(places, shares, strict=True) if share == max(shares)]
 
 
-def _place(decision: Decision, clues: Clues, place: Place, vocabulary: Vocabulary) -> Placement:
+def _place(
+    decision: Decision, clues: Clues, place: KnownRepository, vocabulary: Vocabulary
+) -> Placement:
     for rule, branches in _evidence(decision, clues, place, vocabulary):
         if len(branches) == 1 and None not in branches:
             return Placement(place.name, decision, branches.pop(), rule)
@@ -100,7 +106,7 @@ def _place(decision: Decision, clues: Clues, place: Place, vocabulary: Vocabular
 
 
 def _evidence(
-    decision: Decision, clues: Clues, place: Place, vocabulary: Vocabulary
+    decision: Decision, clues: Clues, place: KnownRepository, vocabulary: Vocabulary
 ) -> Iterator[tuple[BranchRule, set[str | None]]]:
     """Each rule's branches, strongest first. None stands for one that this repository lacks."""
     for kind, rule in _STATING.items():
@@ -127,7 +133,7 @@ def _has_unknown(mentions: Sequence[Mention]) -> bool:
     return any(mention.kind is MentionKind.UNKNOWN_BRANCH for mention in mentions)
 
 
-def _branches(place: Place, mentions: Sequence[Mention]) -> set[str]:
+def _branches(place: KnownRepository, mentions: Sequence[Mention]) -> set[str]:
     found: set[str] = set()
     for mention in mentions:
         if mention.kind is MentionKind.BRANCH:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from intents.attribution.mention import Mention, MentionKind
 from intents.model import Pointer
 
-MOST_THREADS = 2_000
-MOST_MESSAGES_IN_THREAD = 10
-MOST_MENTIONS_IN_MESSAGE = 5
+MAX_THREADS = 2_000
+MAX_MESSAGES_IN_THREAD = 10
+MAX_MENTIONS_IN_MESSAGE = 5
 
 
 class ThreadMemory:
@@ -23,10 +23,10 @@ class ThreadMemory:
             self._threads.get(key, {}).pop(pointer.message, None)
             return
         messages = self._threads.setdefault(key, {})
-        if pointer.message in messages or len(messages) < MOST_MESSAGES_IN_THREAD:
-            messages[pointer.message] = places[:MOST_MENTIONS_IN_MESSAGE]
+        if pointer.message in messages or len(messages) < MAX_MESSAGES_IN_THREAD:
+            messages[pointer.message] = places[:MAX_MENTIONS_IN_MESSAGE]
         self._threads.move_to_end(key)
-        if len(self._threads) > MOST_THREADS:
+        if len(self._threads) > MAX_THREADS:
             self._threads.popitem(last=False)
 
     def around(self, pointer: Pointer) -> list[Mention]:

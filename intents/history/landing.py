@@ -7,7 +7,7 @@ from operator import attrgetter
 from intents.history.arrivals import first_parents, take_ancestors
 from intents.history.commits import CommitReader
 from intents.history.copies import Copies
-from intents.history.records import Commit, Ending, Status, TrackedBranch
+from intents.history.records import Commit, Ending, MergeStatus, TrackedBranch
 from intents.history.reflog import Reflog
 
 # As git, GitLab, GitHub and Bitbucket word it. GitHub gives the owner first.
@@ -59,7 +59,7 @@ class Landing:
         if tip not in self._commits:
             return None
         is_dated = tip not in self._own_line
-        return _merged_by(self._commits[tip]) if is_dated else Ending(Status.MERGED)
+        return _merged_by(self._commits[tip]) if is_dated else Ending(MergeStatus.MERGED)
 
     def has_merge_of(self, tip: str) -> bool:
         """A merge commit brought this commit in, as the end of a line of work."""
@@ -111,4 +111,4 @@ def _merged_name(merge: Commit) -> str | None:
 
 
 def _merged_by(commit: Commit) -> Ending:
-    return Ending(Status.MERGED, commit.reached_at)
+    return Ending(MergeStatus.MERGED, commit.reached_at)

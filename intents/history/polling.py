@@ -18,14 +18,14 @@ from intents.history.forges.forge import (
 )
 from intents.history.records import (
     MAX_FILES,
+    MergeStatus,
     Poll,
     PollPosition,
-    Status,
     TrackedPullRequest,
 )
 
 if TYPE_CHECKING:
-    from intents.history.reading import Reader
+    from intents.history.reading import IntentReader
 
 # GitLab moves updated_at at most once a minute for comments, and either forge may list a change
 # late. So what changed within this time is read again.
@@ -38,7 +38,7 @@ class Poller:
         self,
         forge: Forge,
         known: Mapping[int, TrackedPullRequest],
-        reader: Callable[[], "Reader"],
+        reader: Callable[[], "IntentReader"],
         now: datetime,
     ) -> None:
         self._forge = forge
@@ -103,9 +103,9 @@ class Poller:
         # Anyone may open a pull request between two branches of a public repository.
         if not (before or self._is_insider(pull.author)):
             return
-        is_open = tracked.status is Status.OPEN
-        just_merged = tracked.status is Status.MERGED and not (
-            before and before.status is Status.MERGED
+        is_open = tracked.status is MergeStatus.OPEN
+        just_merged = tracked.status is MergeStatus.MERGED and not (
+            before and before.status is MergeStatus.MERGED
         )
         if (is_open or just_merged) and self._is_team(pull.author):
             changes = list(islice(self._forge.changes(tracked.number), MAX_FILES))

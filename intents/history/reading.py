@@ -26,7 +26,7 @@ _Stated = tuple[Decision, tuple[Decision, ...]]
 
 
 @dataclass(frozen=True)
-class Reader:
+class IntentReader:
     repository: str
     remote: Remote | None
     vocabulary: Vocabulary

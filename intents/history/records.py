@@ -12,7 +12,7 @@ from intents.model import Intent
 MAX_FILES = 200
 
 
-class Status(StrEnum):
+class MergeStatus(StrEnum):
     """Of a branch or a pull request."""
 
     OPEN = "open"
@@ -43,7 +43,7 @@ class Commit:
 @dataclass(frozen=True, slots=True)
 class TrackedBranch:
     branch: Branch
-    status: Status = Status.OPEN
+    status: MergeStatus = MergeStatus.OPEN
     # When its first commit was written. None while it has none of its own, or if long-lived.
     started_at: datetime | None = None
     files: tuple[str, ...] = ()
@@ -53,7 +53,7 @@ class TrackedBranch:
 
 @dataclass(frozen=True, slots=True)
 class Ending:
-    status: Status
+    status: MergeStatus
     # Unknown for a deletion, and for some fast-forwards. Decisions made later outlive the branch.
     at: datetime | None = None
 
@@ -63,7 +63,7 @@ class TrackedPullRequest:
     number: int
     branch: str
     head: str
-    status: Status
+    status: MergeStatus
     updated_at: datetime
     ended_at: datetime | None = None
     # Read so long after its last change that no other can share that timestamp.
@@ -88,7 +88,7 @@ class PostedComment:
 
 
 @dataclass(frozen=True, slots=True)
-class Memory:
+class SyncMemory:
     """What the last sync of a repository left."""
 
     revision: int = 0
@@ -139,11 +139,11 @@ class Poll:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Findings:
+class SyncFindings:
     """Everything that one sync learned about a repository, to be stored at once."""
 
     repository: str
-    memory: Memory
+    memory: SyncMemory
     survey: Survey
     poll: Poll
     # How long an intent stays in force after it reaches a long-lived branch.
@@ -153,7 +153,7 @@ class Findings:
 
 
 @dataclass(slots=True)
-class Tally:
+class SyncTally:
     """What a sync changed."""
 
     # Intents from commits, pull requests and reviews.

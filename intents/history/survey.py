@@ -14,7 +14,7 @@ from intents.history.branches import Branch, list_branches
 from intents.history.commits import CommitReader
 from intents.history.landing import Landing
 from intents.history.quoting import is_reverting, reverted_ids, squashed_messages
-from intents.history.records import Commit, Ending, Status, Survey, TrackedBranch
+from intents.history.records import Commit, Ending, MergeStatus, Survey, TrackedBranch
 from intents.history.reflog import Reflog
 
 
@@ -98,20 +98,22 @@ class _Surveyor:
     def read_short_lived(self) -> None:
         for name in sorted(self._present.keys() - self._survey.long_lived):
             before = self._known.get(name)
-            ending = self._landed(before) if before and before.status != Status.MERGED else None
+            ending = (
+                self._landed(before) if before and before.status != MergeStatus.MERGED else None
+            )
             if self._has_moved(name):
                 tracked, ending = self._read(self._present[name], before, ending)
             else:
                 tracked = self._known[name]
             if ending:
                 self._survey.endings[name] = ending
-                tracked = replace(tracked, status=Status.MERGED, closed_at=None)
+                tracked = replace(tracked, status=MergeStatus.MERGED, closed_at=None)
             self._survey.branches[name] = tracked
 
     def account_for_missing(self, awaited: Collection[str]) -> None:
         for name in sorted({*self._known, *awaited} - {*self._present, *self._survey.renamed}):
             before = self._known.get(name)
-            if before and before.status is not Status.OPEN:
+            if before and before.status is not MergeStatus.OPEN:
                 self._survey.cleared_away.add(name)
             elif ending := self._landed_unseen(name) or (
                 before and self._landed(before, is_gone=True)
@@ -122,7 +124,7 @@ class _Surveyor:
             else:
                 ending = self._landing.by_name(name)
                 ending = ending or self._landing.by_files(before.files if before else ())
-                self._survey.endings[name] = ending or Ending(Status.CLOSED)
+                self._survey.endings[name] = ending or Ending(MergeStatus.CLOSED)
 
     @cached_property
     def _landing(self) -> Landing:
@@ -171,14 +173,14 @@ class _Surveyor:
             ending = self._landing.by_name(name)
             if self._landing.has_merge_of(branch.tip) and self._is_own_tip(branch):
                 ending = ending or self._landing.by_tip(branch.tip)
-        was_merged = before is not None and before.status is Status.MERGED
+        was_merged = before is not None and before.status is MergeStatus.MERGED
         if ending or not before or not (was_merged or old_tip_landed):
             return tracked, ending
         # Catching up with the trunk after the merge is no new work.
         new = set(self._reader.ids(branch.tips, before.branch.tips)) if commits else set()
         if any(commit.id in new and not commit.is_merge for commit in commits):
             return tracked, None
-        return replace(tracked, status=Status.MERGED), old_tip_landed
+        return replace(tracked, status=MergeStatus.MERGED), old_tip_landed
 
     def _landed(self, tracked: TrackedBranch, *, is_gone: bool = False) -> Ending | None:
         """The commits that the last sync saw were merged, squashed or rebased."""

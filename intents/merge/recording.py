@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from intents.history.endings import ended_pull_requests
-from intents.history.records import Ending, Findings, Status
+from intents.history.records import Ending, MergeStatus, SyncFindings
 from intents.match.words import names_its_thing
 from intents.merge.ledger import Ledger
 from intents.model import CHAT_LIFETIME, BranchRule, Intent, Source, State
@@ -22,7 +22,7 @@ class Recorder:
     It goes by what git holds now, so that the outcome is the same whenever syncs happen.
     """
 
-    def __init__(self, from_git: Iterable[Intent], findings: Findings, now: datetime) -> None:
+    def __init__(self, from_git: Iterable[Intent], findings: SyncFindings, now: datetime) -> None:
         self._survey = findings.survey
         self._undone = findings.survey.undone
         self._lifetime = findings.lifetime
@@ -45,8 +45,8 @@ class Recorder:
             first = min(landed, key=lambda git: (git.expires_at, git.decided_at))
             return _recorded(chat, first)
         ending = self._ending(chat)
-        if ending and (ending.status is Status.MERGED or chat.state is not State.ARCHIVED):
-            is_silent = ending.status is Status.MERGED
+        if ending and (ending.status is MergeStatus.MERGED or chat.state is not State.ARCHIVED):
+            is_silent = ending.status is MergeStatus.MERGED
             flagged = (chat.merged_silent or self._now) if is_silent else None
             record = None if is_silent else next(iter(records), None)
             ended = _recorded(chat, record) if record else unrecorded(chat)
@@ -79,7 +79,7 @@ class Recorder:
             copied = replace(git, ref=copy.id, link=link, expires_at=self._expiry(copy.reached_at))
             return None if copy.id in self._undone else copied
         fate = self._fate(git)
-        if fate and fate.status is Status.MERGED:
+        if fate and fate.status is MergeStatus.MERGED:
             return replace(git, expires_at=self._expiry(fate.at))
         return None
 
@@ -98,13 +98,13 @@ class Recorder:
             return None if _outlives(chat, ending) else ending
         tracked = self._survey.branches.get(chat.branch)
         # What landed was undone, and the branch that it came from is over.
-        if chat.has_landed and (tracked is None or tracked.status is not Status.OPEN):
-            return Ending(Status.MERGED)
+        if chat.has_landed and (tracked is None or tracked.status is not MergeStatus.OPEN):
+            return Ending(MergeStatus.MERGED)
         return None
 
     def _is_in_use(self, branch: str | None) -> bool:
         tracked = self._survey.branches.get(branch or "")
-        return bool(tracked and tracked.status is Status.OPEN and tracked.started_at)
+        return bool(tracked and tracked.status is MergeStatus.OPEN and tracked.started_at)
 
     def _detached(self, chat: Intent) -> Intent:
         """A branch that ends takes along neither a guess, nor what was decided after its end."""
@@ -132,7 +132,7 @@ class Recorder:
         touching = [
             name
             for name, tracked in self._survey.branches.items()
-            if tracked.status is Status.OPEN
+            if tracked.status is MergeStatus.OPEN
             and tracked.started_at
             and start <= tracked.started_at <= start + CHAT_LIFETIME
             and (

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from intents.model import CHAT_LIFETIME
 from intents.store import superseding
-from intents.store.retention import LONGEST_RETENTION
+from intents.store.retention import MAX_RETENTION
 from intents.store.schema import channels, intents, pauses
 from intents.store.store import Store
 
@@ -28,7 +28,7 @@ def erase_channel(store: Store, channel_key: str, now: datetime) -> int:
             superseding.erase(connection, ids[start : start + _BATCH], now)
         for key in keys:
             store.messages.erase(key, now)
-        past = {"starts_at": now - LONGEST_RETENTION, "ends_at": now}
+        past = {"starts_at": now - MAX_RETENTION, "ends_at": now}
         connection.execute(pauses.insert().values(channel=channel_key, **past))
         connection.execute(channels.delete().filter_by(key=channel_key, watched=False))
     return len(ids)

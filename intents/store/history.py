@@ -8,12 +8,12 @@ from sqlalchemy import Connection, Row, func, select
 
 from intents.history.branches import Branch
 from intents.history.records import (
-    Findings,
-    Memory,
+    MergeStatus,
     PollPosition,
     PostedComment,
-    Status,
-    Tally,
+    SyncFindings,
+    SyncMemory,
+    SyncTally,
     TrackedBranch,
     TrackedPullRequest,
 )
@@ -34,15 +34,15 @@ class History:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def memory(self, repository: str) -> Memory:
+    def memory(self, repository: str) -> SyncMemory:
         with self._database.reading() as connection:
             # Read first: if a sync commits meanwhile, the stale revision gives it away.
             position = _position(connection, repository)
             if position is None:
-                return Memory()
+                return SyncMemory()
             tracked = connection.execute(select(branches).filter_by(repository=repository)).all()
             pulls = connection.execute(select(pull_requests).filter_by(repository=repository))
-            return Memory(
+            return SyncMemory(
                 position.revision,
                 {row.name: _to_branch(row) for row in tracked},
                 {row.number: _to_pull_request(row) for row in pulls},
@@ -70,7 +70,7 @@ class History:
 
     def open_pull_requests(self, repository: str) -> dict[int, str]:
         """The branch of each."""
-        query = select(pull_requests).filter_by(repository=repository, status=Status.OPEN)
+        query = select(pull_requests).filter_by(repository=repository, status=MergeStatus.OPEN)
         with self._database.reading() as connection:
             return {row.number: row.branch for row in connection.execute(query)}
 
@@ -87,17 +87,17 @@ class History:
                 this.values(comment_id=comment.id, comment_checksum=comment.checksum)
             )
 
-    def apply(self, findings: Findings, now: datetime) -> Tally:
+    def apply(self, findings: SyncFindings, now: datetime) -> SyncTally:
         """Store all of the findings or none. None are, if another sync got there first."""
         with self._database.writing() as connection:
             position = _position(connection, findings.repository)
             if (position.revision if position else 0) != findings.memory.revision:
-                return Tally()
+                return SyncTally()
             tally = IntentMerge(connection, findings, now).run()
             self._remember(connection, findings, now)
             return tally
 
-    def _remember(self, connection: Connection, findings: Findings, now: datetime) -> None:
+    def _remember(self, connection: Connection, findings: SyncFindings, now: datetime) -> None:
         memory, poll, current = findings.memory, findings.poll, findings.survey.branches
         here = {"repository": findings.repository}
         stale = [name for name, tracked in memory.branches.items() if current.get(name) != tracked]
@@ -116,7 +116,7 @@ class History:
         for pull in pulls:
             self._database.put(pull_requests, here | {"number": pull.number}, asdict(pull))
         long_over = (
-            pull_requests.c.status != Status.OPEN,
+            pull_requests.c.status != MergeStatus.OPEN,
             pull_requests.c.updated_at < now - ENDED_PULL_REQUEST_RETENTION,
         )
         connection.execute(pull_requests.delete().filter_by(**here).where(*long_over))
@@ -136,7 +136,7 @@ def _branch_values(tracked: TrackedBranch) -> dict[str, Any]:
 def _to_branch(row: Row[Any]) -> TrackedBranch:
     branch = Branch(row.name, row.tip, row.committed_at, row.other_tip)
     return TrackedBranch(
-        branch, Status(row.status), row.started_at, tuple(row.files), row.closed_at
+        branch, MergeStatus(row.status), row.started_at, tuple(row.files), row.closed_at
     )
 
 
@@ -144,4 +144,4 @@ def _to_pull_request(row: Row[Any]) -> TrackedPullRequest:
     values: dict[str, Any] = {
         field.name: getattr(row, field.name) for field in fields(TrackedPullRequest)
     }
-    return replace(TrackedPullRequest(**values), status=Status(row.status))
+    return replace(TrackedPullRequest(**values), status=MergeStatus(row.status))

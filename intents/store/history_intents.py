@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, and_, select
 
 from intents.history.endings import ended_pull_requests
-from intents.history.records import Ending, Findings, Status, Tally
+from intents.history.records import Ending, MergeStatus, SyncFindings, SyncTally
 from intents.merge.keyed import after_moves
 from intents.merge.ledger import landed_moves
 from intents.merge.recording import REPORTING_DELAY, Recorder
@@ -44,16 +44,16 @@ def waiting_chat_intents(repository: str, now: datetime) -> tuple[ColumnElement[
 
 
 class IntentMerge:
-    def __init__(self, connection: Connection, findings: Findings, now: datetime) -> None:
+    def __init__(self, connection: Connection, findings: SyncFindings, now: datetime) -> None:
         self._connection = connection
         self._findings = findings
         self._survey = findings.survey
         self._now = now
         self._here = intents.c.repository == findings.repository
         self._ended = ended_pull_requests(findings.memory, findings.poll)
-        self._tally = Tally()
+        self._tally = SyncTally()
 
-    def run(self) -> Tally:
+    def run(self) -> SyncTally:
         # What ends in this sync is archived last, since it may still record a chat intent.
         self._follow_renames()
         self._restore_reopened()
@@ -75,7 +75,7 @@ class IntentMerge:
     def _restore_reopened(self) -> None:
         for name, tracked in self._survey.branches.items():
             before = self._findings.memory.branches.get(name)
-            if not before or not before.closed_at or tracked.status is Status.CLOSED:
+            if not before or not before.closed_at or tracked.status is MergeStatus.CLOSED:
                 continue
             closed = (intents.c.branch == name, _ARCHIVED, intents.c.ended_at == before.closed_at)
             self._update({"state": State.RECORDED, "ended_at": None}, _FROM_COMMITS, *closed)
@@ -83,7 +83,7 @@ class IntentMerge:
     def _release_from_dead_branches(self) -> None:
         """A decision given to a branch that was over already goes on as the repository's."""
         for name, ending in self._survey.endings.items():
-            if ending != Ending(Status.CLOSED) or name in self._findings.memory.branches:
+            if ending != Ending(MergeStatus.CLOSED) or name in self._findings.memory.branches:
                 continue
             on_branch = intents.c.branch == name
             earlier = select(intents.c.id).where(self._here, on_branch, _ARCHIVED).limit(1)
@@ -121,7 +121,7 @@ class IntentMerge:
         for number, found in self._findings.poll.intents.items():
             stored = self._read(_FROM_FORGE, intents.c.ref == str(number))
             before = self._findings.memory.pull_requests.get(number)
-            reopened = before is not None and before.status is Status.CLOSED
+            reopened = before is not None and before.status is MergeStatus.CLOSED
             current = _by_identity(found)
             gone = [each for each in stored if reopened or _identity(each) not in current]
             self._replace(stored, gone, found)

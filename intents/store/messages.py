@@ -25,7 +25,7 @@ _INSERT = intents.insert().returning(intents.c.id)
 
 
 @dataclass(frozen=True)
-class Change:
+class MessageChange:
     added: list[Intent] = field(default_factory=list)
     # Still there after an edit.
     retained: int = 0
@@ -62,18 +62,18 @@ class Messages:
         edited_at: datetime | None,
         now: datetime,
         keep_expired: bool = False,
-    ) -> Change:
+    ) -> MessageChange:
         """Store what a message, or an edit of it, decided. Stale and repeated events do nothing."""
         key = self._key(pointer)
         with self._database.writing() as connection:
             if self._revised_since(connection, key, edited_at):
-                return Change()
+                return MessageChange()
             earlier = connection.execute(_RESTING_ON, {"key": key}).all()
             if edited_at is not None:
                 revision = {"revised_at": edited_at, "deleted": False}
                 self._database.put(revisions, {"message_key": key}, revision)
             elif earlier:
-                return Change()
+                return MessageChange()
             unmatched = [(row.message_key, to_intent(row, now)) for row in earlier]
             fresh = []
             for one in captured:
@@ -86,7 +86,7 @@ class Messages:
                     fresh.append(one)
             superseding.erase(connection, [old.id for _, old in unmatched if old.id], now)
             added = [self._insert(connection, one, pointer, now) for one in fresh]
-            return Change(
+            return MessageChange(
                 added,
                 len(earlier) - len(unmatched),
                 len(unmatched),

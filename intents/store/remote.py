@@ -15,10 +15,10 @@ from intents.store.briefing_json import briefing_from_json
 
 BRIEFING_PATH = "/v1/briefing"
 # About ten times the largest usual briefing.
-MOST_BYTES = 16 * 2**20
+MAX_BYTES = 16 * 2**20
 _LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 _VISIBLE_ASCII = re.compile(r"[!-~]+")
-_MOST_QUOTED_CHARACTERS = 200
+_MAX_QUOTED_CHARACTERS = 200
 
 
 class RemoteStore:
@@ -41,8 +41,8 @@ class RemoteStore:
             raise self._failure(f"no answer within {seconds:g} s") from None
         if status != 200:
             raise self._failure(_explanation(status, body))
-        if len(body) > MOST_BYTES:
-            raise self._failure(f"the answer is over {MOST_BYTES // 2**20} MB")
+        if len(body) > MAX_BYTES:
+            raise self._failure(f"the answer is over {MAX_BYTES // 2**20} MB")
         try:
             return briefing_from_json(json.loads(body))
         except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
@@ -62,7 +62,7 @@ class RemoteStore:
         asking = request.Request(address, headers={"Authorization": f"Bearer {self._token}"})
         try:
             with opener.open(asking, timeout=2 * seconds) as response:
-                answer.set_result((response.status, response.read(MOST_BYTES + 1)))
+                answer.set_result((response.status, response.read(MAX_BYTES + 1)))
         except OSError as error:
             answer.set_exception(self._failure(str(getattr(error, "reason", error))))
         except (HTTPException, ValueError) as error:
@@ -92,7 +92,7 @@ def _explanation(status: int, body: bytes) -> str:
     if 300 <= status < 400:
         return "it redirects, and a token follows no redirect; set ANCHORS_STORE to the final URL"
     try:
-        cause = " ".join(json.loads(body)["error"].split())[:_MOST_QUOTED_CHARACTERS]
+        cause = " ".join(json.loads(body)["error"].split())[:_MAX_QUOTED_CHARACTERS]
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
         return f"HTTP {status}"
     if not cause.isprintable():

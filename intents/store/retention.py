@@ -16,7 +16,7 @@ from intents.store.schema import (
     subject_marks,
 )
 
-LONGEST_RETENTION = timedelta(days=30)
+MAX_RETENTION = timedelta(days=30)
 # Longer than any platform goes on redelivering.
 REVISION_RETENTION = timedelta(days=7)
 
@@ -51,13 +51,13 @@ def _outlived(now: datetime, retention: timedelta) -> dict[Table, ColumnElement[
     from_chat = (intents.c.source == Source.CHAT) & beyond_backfill
     outlived = or_(
         from_chat & (left_packs <= now - retention) & ~awaits_digest,
-        left_packs <= now - LONGEST_RETENTION,
+        left_packs <= now - MAX_RETENTION,
     )
     ages = (
         (revisions.c.revised_at, REVISION_RETENTION),
         (pauses.c.ends_at, REVISION_RETENTION),
         (speaker_links.c.ends_at, timedelta(0)),
-        (gaps.c.ends_at, LONGEST_RETENTION),
-        (digests.c.started_at, LONGEST_RETENTION),
+        (gaps.c.ends_at, MAX_RETENTION),
+        (digests.c.started_at, MAX_RETENTION),
     )
     return {intents: outlived} | {time.table: time <= now - age for time, age in ages}

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection
 
-from intents.history.records import Findings
+from intents.history.records import SyncFindings
 from intents.merge.agreement import agrees
 from intents.model import Intent, Source, State
 from intents.store.rows import read_intents
@@ -14,7 +14,7 @@ _FROM_COMMITS = intents.c.source == Source.COMMIT
 _CANCELLED = intents.c.state == State.SUPERSEDED
 
 
-def cancel_reverted(connection: Connection, findings: Findings, now: datetime) -> None:
+def cancel_reverted(connection: Connection, findings: SyncFindings, now: datetime) -> None:
     survey = findings.survey
     here = intents.c.repository == findings.repository
 

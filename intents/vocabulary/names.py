@@ -7,11 +7,11 @@ from intents.vocabulary.lexicon import everyday_words
 from intents.vocabulary.tokens import fold, has_chinese, parts_of
 from intents.vocabulary.verbs import english_verbs
 
-SHORTEST_TERM = 2
-LONGEST_TERM = 40
-LONGEST_CHINESE_TERM = 12
-MOST_WORDS_IN_TERM = 4
-LONGEST_WORD = 24
+MIN_TERM_LENGTH = 2
+MAX_TERM_LENGTH = 40
+MAX_CHINESE_TERM_LENGTH = 12
+MAX_WORDS_IN_TERM = 4
+MAX_WORD_LENGTH = 24
 
 _ALLOWED = re.compile(r"[A-Za-z0-9\u4e00-\u9fff _./@:-]+")
 _MACHINE_MADE = re.compile(
@@ -31,24 +31,24 @@ _ROLE_SUFFIX = re.compile(r"-(?:service|svc|api|server|worker|app|client|gateway
 def normalise_term(raw: str) -> str | None:
     """`SessionStore` and `session_store` give `session-store`. None if it cannot be a term."""
     folded = fold(raw).strip()
-    if len(folded) > 2 * LONGEST_TERM or not _ALLOWED.fullmatch(folded):
+    if len(folded) > 2 * MAX_TERM_LENGTH or not _ALLOWED.fullmatch(folded):
         return None
     parts = parts_of(folded)
     if has_chinese(folded):
         term = "".join(parts)
-        return term if SHORTEST_TERM <= len(term) <= LONGEST_CHINESE_TERM else None
+        return term if MIN_TERM_LENGTH <= len(term) <= MAX_CHINESE_TERM_LENGTH else None
     term = "-".join(parts)
     fits = (
-        SHORTEST_TERM <= len(term) <= LONGEST_TERM
-        and len(parts) <= MOST_WORDS_IN_TERM
-        and max(map(len, parts)) <= LONGEST_WORD
+        MIN_TERM_LENGTH <= len(term) <= MAX_TERM_LENGTH
+        and len(parts) <= MAX_WORDS_IN_TERM
+        and max(map(len, parts)) <= MAX_WORD_LENGTH
     )
     return term if fits and not "".join(parts).isdigit() else None
 
 
 def repository_terms(raw: str) -> list[str]:
     """What people may call a repository's name: `checkout-service` is also `checkout`."""
-    if len(raw) > 4 * LONGEST_TERM:
+    if len(raw) > 4 * MAX_TERM_LENGTH:
         return []
     term = normalise_term(_MODULE_HOST.sub(r"\1", raw) if "/" in raw else raw)
     if term is None or is_machine_made(term):
@@ -65,7 +65,7 @@ def _is_distinctive(term: str) -> bool:
     if has_chinese(term):
         return term not in common
     return any(
-        len(word) > SHORTEST_TERM
+        len(word) > MIN_TERM_LENGTH
         and not word.lstrip("v").isdigit()
         and word not in common
         and word.removesuffix("s") not in common

@@ -7,7 +7,7 @@ from intents.vocabulary.tokens import Token, has_chinese, parts_of, tokenize
 
 # Stands between parts that no phrase may join.
 _GAP = "|"
-_SHORTEST_SINGULAR = 3
+_MIN_SINGULAR_LENGTH = 3
 # How a plural or "python3" ends.
 _INFLECTED = frozenset("s0123456789")
 
@@ -89,7 +89,7 @@ class PhraseIndex:
 
     def _lookup(self, key: str) -> str | None:
         name = self._names.get(key)
-        if name or len(key) <= _SHORTEST_SINGULAR:
+        if name or len(key) <= _MIN_SINGULAR_LENGTH:
             return name
         if key.endswith("s"):
             return self._names.get(key[:-1]) or self._names.get(_without_es(key))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from intents.model import Action, Decision
 from intents.vocabulary.lexicon import Kind, shipped_terms
-from intents.vocabulary.names import MOST_WORDS_IN_TERM
+from intents.vocabulary.names import MAX_WORDS_IN_TERM
 from intents.vocabulary.tokens import fold
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -68,7 +68,7 @@ def _terms(words: Sequence[str], vocabulary: Vocabulary) -> Iterator[str]:
     """Joins the words of longer terms again. Unknown words are left out."""
     start = 0
     while start < len(words):
-        for end in range(min(start + MOST_WORDS_IN_TERM, len(words)), start, -1):
+        for end in range(min(start + MAX_WORDS_IN_TERM, len(words)), start, -1):
             joined = "-".join(words[start:end])
             if term := joined if vocabulary.kind(joined) else vocabulary.term_for(joined):
                 yield term

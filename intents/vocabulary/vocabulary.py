@@ -9,9 +9,9 @@ from intents.errors import AnchorsError
 from intents.model import Action, words_of
 from intents.vocabulary.lexicon import Kind, Term, shipped_terms
 from intents.vocabulary.names import (
-    LONGEST_CHINESE_TERM,
-    LONGEST_TERM,
-    MOST_WORDS_IN_TERM,
+    MAX_CHINESE_TERM_LENGTH,
+    MAX_TERM_LENGTH,
+    MAX_WORDS_IN_TERM,
     common_words,
     normalise_term,
     repository_terms,
@@ -131,8 +131,8 @@ def _checked(raw: str) -> str:
     term = normalise_term(raw)
     if term is None:
         raise AnchorsError(
-            f"{raw[: 2 * LONGEST_TERM]!r} cannot be a term: use up to {MOST_WORDS_IN_TERM} words "
-            f"of letters and digits, 2 to {LONGEST_TERM} characters in all, "
-            f"or 2 to {LONGEST_CHINESE_TERM} Chinese characters."
+            f"{raw[: 2 * MAX_TERM_LENGTH]!r} cannot be a term: use up to {MAX_WORDS_IN_TERM} words "
+            f"of letters and digits, 2 to {MAX_TERM_LENGTH} characters in all, "
+            f"or 2 to {MAX_CHINESE_TERM_LENGTH} Chinese characters."
         )
     return term

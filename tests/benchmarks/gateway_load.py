@@ -21,7 +21,7 @@ from pathlib import Path, PurePosixPath
 import httpx
 import psutil
 
-from bot.services.gateway.snapshots import MOST_OPEN_BRANCHES
+from bot.services.gateway.snapshots import MAX_OPEN_BRANCHES
 from tests.bot.gateway.process import TOKEN, GatewayProcess
 from tests.daemon import ANCHORS
 from tests.fakes.model_server import FakeModel
@@ -44,7 +44,7 @@ def prepare(source, folder):
     texts = {path: (clone.path / path).read_text(errors="replace") for path in paths}
     fitting = [path for path, text in texts.items() if text.count("\n") in REPLY_LINES]
     random.Random(0).shuffle(fitting)
-    for number in range(MOST_OPEN_BRANCHES):
+    for number in range(MAX_OPEN_BRANCHES):
         clone.branch(f"feat/work-{number}")
         clone.commit("Work", {fitting[number]: "\n" + texts[fitting[number]]})
     for decision in DECISIONS:
@@ -130,11 +130,11 @@ def main(source):
                 "After an edit", EDITS, lambda: edited.write_text(edited.read_text() + "\n")
             )
             bench.steady()
-            for number in list(range(MOST_OPEN_BRANCHES)) * 10:
+            for number in list(range(MAX_OPEN_BRANCHES)) * 10:
                 bench.ask(gateway.url, anchors={"branch": f"feat/work-{number}"})
             status = Path(f"/proc/{gateway.process.pid}/status").read_text()
             peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
-            print(f"Peak memory, with {MOST_OPEN_BRANCHES} branches open: {peak:.0f} MB")
+            print(f"Peak memory, with {MAX_OPEN_BRANCHES} branches open: {peak:.0f} MB")
 
 
 if __name__ == "__main__":

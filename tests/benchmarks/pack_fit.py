@@ -14,7 +14,7 @@ import numpy as np
 from anchors import weights
 from anchors.pack.related import Witness, related_files
 from anchors.pack.symbols import symbol_evidence
-from bot.services.code.context import Scope, open_scope
+from bot.services.code.context import CodeScope, open_scope
 from tests.benchmarks.pack_cases import TEST, called_definitions, pick_cases
 
 COMMITS = 100
@@ -41,7 +41,7 @@ def signature_example(repository, case, code):
 def examples(repositories, names, example):
     for repository in repositories:
         for case in pick_cases(repository, COMMITS):
-            scope = Scope(repository, commit=case.parent, files=(case.given,))
+            scope = CodeScope(repository, commit=case.parent, files=(case.given,))
             with open_scope(scope) as (code, _, _):
                 rows, hits = example(repository, case, code)
             if any(hits):

@@ -13,7 +13,7 @@ import numpy as np
 from anchors.locate import ranking
 from anchors.locate.query import Query
 from anchors.pack.scoring import log_odds, shares
-from bot.services.code.context import Scope, open_scope
+from bot.services.code.context import CodeScope, open_scope
 from tests.benchmarks.pack_fit import fit
 from tests.benchmarks.retrieval_corpus import CHUNKS, files_of, replay
 
@@ -38,7 +38,7 @@ def main(repository, scratch):
     first, second, scopes = [], [], []
     for corpus, text, edited in replay(repository, scratch, COMMITS, chunk_size=1024):
         hits = files_of(corpus.index.as_retriever(similarity_top_k=CHUNKS).retrieve(text))
-        scopes.append(Scope(corpus.clone, commit=corpus.commit, files=(".",)))
+        scopes.append(CodeScope(corpus.clone, commit=corpus.commit, files=(".",)))
         with open_scope(scopes[-1]) as (code, _, _):
             known = [path for path in hits if path in code.index.files]
             first.append((ranking.own_evidence(code, Query(code, text), known), edited))

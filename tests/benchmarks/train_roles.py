@@ -20,11 +20,11 @@ from tests.benchmarks.roles.corpus import TRAINING, WRONG_COSTS, read_examples
 
 PENALTY = 0.05
 # A word of one repository says nothing about the next.
-FEWEST_REPOSITORIES = 2
+MIN_REPOSITORIES = 2
 # Files that the rules cover teach the same roles, but the model is never asked about them.
 COVERED_WEIGHT = 0.5
 SCALE = 1000
-SMALLEST_WEIGHT = 5
+MIN_WEIGHT = 5
 FOLDS = 5
 
 
@@ -61,7 +61,7 @@ def fit(examples):
     for example, row in zip(examples, rows, strict=True):
         for name in row:
             seen_in[name].add(example.repository)
-    shared = {name for name, seen in seen_in.items() if len(seen) >= FEWEST_REPOSITORIES}
+    shared = {name for name, seen in seen_in.items() if len(seen) >= MIN_REPOSITORIES}
     columns = DictVectorizer()
     matrix = columns.fit_transform({n: row[n] for n in row if n in shared} for row in rows)
     # The solver takes only 32-bit indexes.
@@ -70,7 +70,7 @@ def fit(examples):
     weights = {}
     for name, column in zip(columns.feature_names_, classifier.coef_.T, strict=True):
         pairs = zip(classifier.classes_, (round(w * SCALE) for w in column), strict=True)
-        if kept := [f"{role} {w}" for role, w in pairs if abs(w) >= SMALLEST_WEIGHT]:
+        if kept := [f"{role} {w}" for role, w in pairs if abs(w) >= MIN_WEIGHT]:
             weights[name] = " ".join(kept)
     return weights
 

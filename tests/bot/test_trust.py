@@ -11,7 +11,7 @@ from aiohttp import web
 from pydantic import BaseModel
 
 from bot.config_file import find_config_file, open_config, read_config_file
-from bot.free_settings import FREE, Place, split
+from bot.free_settings import FREE, SettingsFolder, split
 from bot.http.server import serving
 from bot.settings import Settings
 from intents.model import CHAT_LIFETIME, utc_now
@@ -138,7 +138,10 @@ def test_every_setting_is_guarded_unless_it_is_listed_as_free():
                 assert issubclass(inner, BaseModel)
                 check(inner, rules[name])
             elif name not in rules:
-                assert split({name: "x"}, Place(Path("/"), Path("/")), rules) == ({}, {name: "x"})
+                assert split({name: "x"}, SettingsFolder(Path("/"), Path("/")), rules) == (
+                    {},
+                    {name: "x"},
+                )
                 # An empty list is dropped without a word, so it must mean the default.
                 assert not (isinstance(field.default, tuple) and field.default)
 

@@ -22,7 +22,7 @@ GROUP_TITLE = "基础架构"
 CORPORATION = "ding-acme"
 ROBOT = "$:LWCP_v1:$robot"
 MESSAGE_TOPIC = "/v1.0/im/bot/messages/get"
-MOST_PARAMETER_BYTES = 15_000
+MAX_PARAMETER_BYTES = 15_000
 
 GATEWAY = "/v1.0/gateway/connections/open"
 TOKEN = "/v1.0/oauth2/accessToken"
@@ -289,7 +289,7 @@ class FakeDingTalk:
             return _error("invalidParameter.robotCode.notExsit")
         if body["msgKey"] != "sampleMarkdown":
             return _error("invalidParameter.msgKey.invalid")
-        if len(body["msgParam"].encode()) > MOST_PARAMETER_BYTES:
+        if len(body["msgParam"].encode()) > MAX_PARAMETER_BYTES:
             return _error("invalidParameter.msgParam.tooLong")
         self.posts.append(Posted(body["openConversationId"], **json.loads(body["msgParam"])))
         return web.json_response({"processQueryKey": secrets.token_hex(8)})

@@ -7,7 +7,7 @@ import tree_sitter_go
 
 from anchors.config.code.literals import described, is_settings_file, literal
 from anchors.config.flatten import flatten
-from anchors.config.syntax import SLASHES, Source, Syntax, parts
+from anchors.config.syntax import SLASHES, ConfigSource, Syntax, parts
 from intents.keys import Entry, ValueKind
 
 _DECLARATION = re.compile(r"^(?:const|var) (?!_ )", re.MULTILINE)
@@ -17,7 +17,7 @@ _GROUPS = ("const_declaration", "var_declaration", "var_spec_list")
 def entries(path: str, text: str) -> Iterator[Entry]:
     if not _DECLARATION.search(text):
         return
-    source = Source(text, tree_sitter_go.language, SLASHES)
+    source = ConfigSource(text, tree_sitter_go.language, SLASHES)
     is_settings = is_settings_file(path)
     for spec in _specs(source.root):
         names = map(source.text, spec.children_by_field_name("name"))

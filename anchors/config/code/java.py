@@ -7,7 +7,7 @@ import tree_sitter_java
 
 from anchors.config.code.literals import described, literal
 from anchors.config.flatten import flatten
-from anchors.config.syntax import SLASHES, Source, Syntax, parts
+from anchors.config.syntax import SLASHES, ConfigSource, Syntax, parts
 from intents.keys import Entry
 
 _CONSTANT = re.compile(r" [A-Z][A-Z\d_]++ *=")
@@ -16,12 +16,12 @@ _TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "rec
 
 def entries(path: str, text: str) -> Iterator[Entry]:
     if _CONSTANT.search(text):
-        source = Source(text, tree_sitter_java.language, SLASHES)
+        source = ConfigSource(text, tree_sitter_java.language, SLASHES)
         yield from _constants(source, source.root, "")
         source.check()
 
 
-def _constants(source: Source, parent: Syntax, prefix: str) -> Iterator[Entry]:
+def _constants(source: ConfigSource, parent: Syntax, prefix: str) -> Iterator[Entry]:
     for node in parent.named_children:
         if node.type in _TYPES:
             yield from _constants(source, parts(node)[-1], f"{prefix}{source.field(node, 'name')}.")
@@ -35,7 +35,7 @@ def _constants(source: Source, parent: Syntax, prefix: str) -> Iterator[Entry]:
                     yield from flatten(described(source, node, written), prefix + name)
 
 
-def _is_static_final(source: Source, node: Syntax) -> bool:
+def _is_static_final(source: ConfigSource, node: Syntax) -> bool:
     return node.type == "field_declaration" and {"static", "final"} <= set(
         source.text(node.children[0]).split()
     )

@@ -9,7 +9,7 @@ import tree_sitter_typescript
 from anchors.config.code.literals import described, is_settings_file, literal
 from anchors.config.dependencies import numbered
 from anchors.config.flatten import flatten
-from anchors.config.syntax import SLASHES, Source, Syntax, parts
+from anchors.config.syntax import SLASHES, ConfigSource, Syntax, parts
 from intents.keys import Entry
 
 _CONSTANT = re.compile(r"^(?:export )?(?:const|let|var) [A-Z][A-Z\d_]+\b", re.MULTILINE)
@@ -25,7 +25,7 @@ def entries(path: str, text: str) -> Iterator[Entry]:
         grammar = tree_sitter_typescript.language_tsx
     elif path.lower().endswith("ts"):
         grammar = tree_sitter_typescript.language_typescript
-    source = Source(text, grammar, SLASHES)
+    source = ConfigSource(text, grammar, SLASHES)
     yield from numbered(
         entry
         for statement in parts(source.root)
@@ -36,7 +36,7 @@ def entries(path: str, text: str) -> Iterator[Entry]:
     source.check()
 
 
-def _assignments(source: Source, statement: Syntax) -> Iterator[tuple[str, Syntax]]:
+def _assignments(source: ConfigSource, statement: Syntax) -> Iterator[tuple[str, Syntax]]:
     """The default export has no name."""
     if statement.type == "export_statement":
         if written := statement.child_by_field_name("value"):

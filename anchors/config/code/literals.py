@@ -4,7 +4,7 @@ import math
 import re
 from pathlib import PurePosixPath
 
-from anchors.config.syntax import Source, Syntax, line_of, parts
+from anchors.config.syntax import ConfigSource, Syntax, line_of, parts
 from anchors.config.tree import Node
 from intents.amounts import flag_of, is_amount
 
@@ -43,14 +43,14 @@ def is_settings_file(path: str) -> bool:
     )
 
 
-def described(source: Source, statement: Syntax, written: Syntax) -> Node:
+def described(source: ConfigSource, statement: Syntax, written: Syntax) -> Node:
     """With the statement's comment. What cannot be worked out is its own text."""
     node = literal(source, written) or _as_text(source, written)
     node.comment = source.comment(statement)
     return node
 
 
-def literal(source: Source, written: Syntax) -> Node | None:
+def literal(source: ConfigSource, written: Syntax) -> Node | None:
     line, kind = line_of(written), written.type
     if kind in _WRAPPERS and (inner := parts(written)):
         return literal(source, inner[_WRAPPERS[kind]])
@@ -69,11 +69,11 @@ def literal(source: Source, written: Syntax) -> Node | None:
     return _operation(source, written) if kind in _OPERATIONS else None
 
 
-def _as_text(source: Source, written: Syntax) -> Node:
+def _as_text(source: ConfigSource, written: Syntax) -> Node:
     return Node(line_of(written), " ".join(source.text(written).split()))
 
 
-def _collection(source: Source, written: Syntax) -> Node:
+def _collection(source: ConfigSource, written: Syntax) -> Node:
     items = parts(written)
     if written.type == "tuple" and len(items) == 2 and source.text(items[0]) in _TYPES:
         # django-environ's `DEBUG=(bool, False)`.
@@ -83,7 +83,7 @@ def _collection(source: Source, written: Syntax) -> Node:
     return Node(line_of(written), [described(source, item, item) for item in items])
 
 
-def _fields(source: Source, items: list[Syntax]) -> dict[str, Node]:
+def _fields(source: ConfigSource, items: list[Syntax]) -> dict[str, Node]:
     fields: dict[str, Node] = {}
     for pair in items:
         if pair.type in _PAIRS:
@@ -94,7 +94,7 @@ def _fields(source: Source, items: list[Syntax]) -> dict[str, Node]:
     return fields
 
 
-def _call(source: Source, call: Syntax) -> Node | None:
+def _call(source: ConfigSource, call: Syntax) -> Node | None:
     function = source.field(call, "function") or ".".join(
         source.field(call, field) for field in ("object", "name")
     )
@@ -121,7 +121,7 @@ def _call(source: Source, call: Syntax) -> Node | None:
     return Node(line_of(call), named) if named and not plain else None
 
 
-def _operation(source: Source, written: Syntax) -> Node | None:
+def _operation(source: ConfigSource, written: Syntax) -> Node | None:
     if written.child_count != len(("left", "operator", "right")):
         return None
     left, operator, right = written.children

@@ -8,7 +8,7 @@ import tree_sitter_python
 from anchors.config.code.literals import described, is_settings_file, literal
 from anchors.config.dependencies import numbered
 from anchors.config.flatten import flatten
-from anchors.config.syntax import Source, Syntax, parts
+from anchors.config.syntax import ConfigSource, Syntax, parts
 from intents.keys import Entry
 
 _CONSTANT = re.compile(r"^(?: {4})?_?[A-Z][A-Z\d_]+ *(?:[:\[]|\+?=|\.update)", re.MULTILINE)
@@ -23,12 +23,14 @@ _BRANCHES = frozenset(
 def entries(path: str, text: str) -> Iterator[Entry]:
     is_settings = is_settings_file(path)
     if is_settings or _CONSTANT.search(text) or _SETTINGS_CLASS.search(text):
-        source = Source(text, tree_sitter_python.language)
+        source = ConfigSource(text, tree_sitter_python.language)
         yield from numbered(constants(source, source.root, "", is_settings))
         source.check()
 
 
-def constants(source: Source, parent: Syntax, prefix: str, is_settings: bool) -> Iterator[Entry]:
+def constants(
+    source: ConfigSource, parent: Syntax, prefix: str, is_settings: bool
+) -> Iterator[Entry]:
     for node in parent.named_children:
         if node.type in _BRANCHES:
             yield from constants(source, node, prefix, is_settings)
@@ -48,7 +50,7 @@ def constants(source: Source, parent: Syntax, prefix: str, is_settings: bool) ->
                 yield from flatten(described(source, node, written), prefix + key)
 
 
-def _assignment(source: Source, node: Syntax) -> tuple[str, Syntax] | None:
+def _assignment(source: ConfigSource, node: Syntax) -> tuple[str, Syntax] | None:
     if node.type in ("assignment", "augmented_assignment"):
         target, written = source.field(node, "left"), node.child_by_field_name("right")
     elif node.type == "call" and (function := source.field(node, "function")).endswith(".update"):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import tree_sitter_bash
 
-from anchors.config.syntax import Source, Syntax, line_of, parts
-from anchors.config.variables import Scope
+from anchors.config.syntax import ConfigSource, Syntax, line_of, parts
+from anchors.config.variables import VariableScope
 from intents.keys import Entry, ValueKind
 
 # Nothing that they assign outlives them.
@@ -18,8 +18,8 @@ _DEFAULT_IF_UNSET = re.compile(r"\$\{(\w+)-")
 def entries(path: str, text: str) -> Iterator[Entry]:
     if "=" not in text:
         return
-    source = Source(text, tree_sitter_bash.language)
-    scope = Scope()
+    source = ConfigSource(text, tree_sitter_bash.language)
+    scope = VariableScope()
     for statement in _statements(source.root):
         line, comment = line_of(statement), source.comment(statement)
         if statement.type == "command":
@@ -46,7 +46,7 @@ def _statements(parent: Syntax) -> Iterator[Syntax]:
             yield from _statements(node)
 
 
-def _unquoted(source: Source, word: Syntax | None) -> str:
+def _unquoted(source: ConfigSource, word: Syntax | None) -> str:
     text = source.text(word)
     if word and word.type in ("string", "raw_string"):
         text = text[1:-1]

@@ -7,7 +7,7 @@ from anchors.config.comments import comment_of
 from anchors.config.dependencies import pin
 from anchors.config.syntax import SLASHES
 from anchors.config.tree import MAX_DEPTH
-from anchors.config.variables import Scope
+from anchors.config.variables import VariableScope
 from intents.keys import Entry
 
 _STRING = r"""(?:"[^"\n]*+"|'[^'\n]*+')"""
@@ -38,7 +38,7 @@ _EXTRA = re.compile(r"^(?:(?:rootProject|project|ext)\.)+")
 
 def entries(path: str, text: str) -> Iterator[Entry]:
     lines = text.split("\n")
-    scope = Scope()
+    scope = VariableScope()
     pins: list[Entry] = []
     for blocks, statement, line in _statements(text):
         beside = lines[line - 1].partition(" //")[2]

@@ -7,13 +7,13 @@ from anchors.config.dependencies import pin
 from anchors.config.flatten import flatten
 from anchors.config.manifests.tables import fields, take
 from anchors.config.tree import Node
-from anchors.config.variables import Scope
+from anchors.config.variables import VariableScope
 from intents.keys import Entry
 
 
 def entries(path: str, text: str) -> Iterator[Entry]:
     tree = toml.tree(text)
-    scope = Scope()
+    scope = VariableScope()
     for key, node in take(tree, "versions.*"):
         scope.set(key, node.line, _version(node), node.comment, name=key)
     for key, node in take(tree, "libraries.* plugins.*"):

@@ -8,7 +8,7 @@ from anchors.config.comments import MAX_COMMENT_LENGTH
 from anchors.config.dependencies import pin
 from anchors.config.errors import Unreadable
 from anchors.config.tree import MAX_DEPTH
-from anchors.config.variables import Scope
+from anchors.config.variables import VariableScope
 from intents.keys import Entry, ValueKind
 
 _COORDINATES = ("groupId", "artifactId", "version")
@@ -35,14 +35,14 @@ class _Element:
 
 def entries(path: str, text: str) -> Iterator[Entry]:
     project = _Parser().parse(text)
-    scope = Scope()
+    scope = VariableScope()
     # Properties may be written after what uses them.
     project.children.sort(key=lambda child: child.name != "properties")
     _read(scope, project, "")
     return iter(scope)
 
 
-def _read(scope: Scope, parent: _Element, prefix: str) -> None:
+def _read(scope: VariableScope, parent: _Element, prefix: str) -> None:
     for element in parent.children:
         key = prefix + element.name
         if element.name in _ABOUT or (element.name in _COORDINATES and _is_artifact(parent)):
@@ -65,7 +65,7 @@ def _is_artifact(element: _Element) -> bool:
     return element.name in (*_ARTIFACTS, "parent") and bool(element.get("artifactId"))
 
 
-def _artifact(scope: Scope, element: _Element, prefix: str) -> None:
+def _artifact(scope: VariableScope, element: _Element, prefix: str) -> None:
     artifact = scope.resolve(element.get("artifactId"))
     group = scope.resolve(element.get("groupId")) or "org.apache.maven.plugins"
     version = element.child("version")

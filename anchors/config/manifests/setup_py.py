@@ -9,14 +9,14 @@ from anchors.config.code.literals import literal
 from anchors.config.code.python import constants
 from anchors.config.dependencies import numbered, pin
 from anchors.config.manifests.requirements import listed
-from anchors.config.syntax import Source, Syntax, line_of, parts
+from anchors.config.syntax import ConfigSource, Syntax, line_of, parts
 from intents.keys import Entry
 
 _LISTS = re.compile(r"(?:install|setup)_requires|(?:tests|extras)_require", re.IGNORECASE)
 
 
 def entries(path: str, text: str) -> Iterator[Entry]:
-    source = Source(text, tree_sitter_python.language)
+    source = ConfigSource(text, tree_sitter_python.language)
     lines = text.split("\n")
     named = list(_named_values(source, source.root))
     variables = {name: written for name, written in named if not _is_name(written)}
@@ -36,7 +36,7 @@ def entries(path: str, text: str) -> Iterator[Entry]:
     source.check()
 
 
-def _named_values(source: Source, parent: Syntax) -> Iterator[tuple[str, Syntax]]:
+def _named_values(source: ConfigSource, parent: Syntax) -> Iterator[tuple[str, Syntax]]:
     for node in parent.named_children:
         if node.type in ("assignment", "keyword_argument", "pair"):
             name, *_, written = parts(node)
@@ -45,7 +45,7 @@ def _named_values(source: Source, parent: Syntax) -> Iterator[tuple[str, Syntax]
 
 
 def _strings(
-    source: Source, written: Syntax, key: str, variables: dict[str, Syntax]
+    source: ConfigSource, written: Syntax, key: str, variables: dict[str, Syntax]
 ) -> Iterator[tuple[str, Syntax]]:
     """Each variable is followed once, so that one made of itself ends."""
     if written.type == "string":

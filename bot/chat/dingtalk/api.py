@@ -39,7 +39,7 @@ _FIXES = {
 }
 
 
-class RefusedError(NotDeliveredError):
+class DingTalkError(NotDeliveredError):
     """Only the code is kept of DingTalk's answer, whose message may quote the request."""
 
     def __init__(self, status: int, code: str) -> None:
@@ -50,7 +50,7 @@ class RefusedError(NotDeliveredError):
         self.is_throttled = status == httpx.codes.TOO_MANY_REQUESTS or bool(_THROTTLED.search(code))
 
 
-class Api:
+class DingTalkApi:
     """Every failure is an AnchorsError, and NotDeliveredError if nothing can have been posted."""
 
     def __init__(self, credentials: Credentials, clock: Clock) -> None:
@@ -100,7 +100,7 @@ class Api:
         }
         try:
             self._send_with_token(request)
-        except RefusedError as refusal:
+        except DingTalkError as refusal:
             if not refusal.is_about_token:
                 raise
             self._token = None
@@ -117,7 +117,7 @@ class Api:
     def _sign_in(self, path: str, request: Mapping[str, Any]) -> dict[str, Any]:
         try:
             return self._post(f"{self._credentials.endpoint}{path}", request, {})
-        except RefusedError as refusal:
+        except DingTalkError as refusal:
             if not refusal.is_about_credentials:
                 raise
         raise SettingsError(
@@ -132,7 +132,7 @@ class Api:
             try:
                 self._post(url, request, headers)
                 return
-            except RefusedError as refusal:
+            except DingTalkError as refusal:
                 if pause is None or not refusal.is_throttled:
                     raise
                 time.sleep(pause)
@@ -164,7 +164,7 @@ def _successful_body(answer: httpx.Response) -> dict[str, Any]:
     if answer.is_server_error or code in _UNKNOWN_OUTCOME or not (refused or fields is body):
         raise AnchorsError(f"DingTalk gave no clear answer ({_describe(answer.status_code, code)})")
     if refused:
-        raise RefusedError(answer.status_code, code)
+        raise DingTalkError(answer.status_code, code)
     return fields
 
 

@@ -1,15 +1,15 @@
 """Stores what a mention, and the message that it quotes, decided, and words the answer."""
 
 from bot.chat.dingtalk.notices import notice
-from bot.chat.dingtalk.translate import Mention, Utterance
+from bot.chat.dingtalk.translate import RobotMention, Utterance
 from bot.services.chat.door import ChatServices
-from bot.services.chat.events import MOST_MESSAGE_CHARACTERS, Message
+from bot.services.chat.events import MAX_MESSAGE_CHARACTERS, Message
 from bot.services.chat.status import captured_report
 from bot.services.reports.report import Report
 from intents.model import CHAT_LIFETIME, Channel, Pointer, State
 
 
-def capture(mention: Mention, group: Channel, services: ChatServices) -> Report | None:
+def capture(mention: RobotMention, group: Channel, services: ChatServices) -> Report | None:
     """Returns after the commit; None if it was stored before. Raises AnchorsError if not stored."""
     stored = services.store.messages
     messages = _messages(mention, group)
@@ -32,7 +32,7 @@ def capture(mention: Mention, group: Channel, services: ChatServices) -> Report 
     return captured_report(standing or intents, language, now)
 
 
-def _messages(mention: Mention, group: Channel) -> list[Message]:
+def _messages(mention: RobotMention, group: Channel) -> list[Message]:
     """The quote comes first, and the mention answers it, so that it can agree to a proposal."""
     said: list[tuple[Utterance, str | None]] = [(mention.own, None)]
     if mention.quote:
@@ -56,6 +56,6 @@ def _obstacle(messages: list[Message], services: ChatServices) -> str | None:
     times = [message.sent_at for message in messages]
     if services.store.channels.is_paused(messages[0].pointer.channel.key, times):
         return "paused"
-    if any(len(message.text) > MOST_MESSAGE_CHARACTERS for message in messages):
+    if any(len(message.text) > MAX_MESSAGE_CHARACTERS for message in messages):
         return "too_long"
     return "too_old" if min(times) + CHAT_LIFETIME <= services.clock() else None

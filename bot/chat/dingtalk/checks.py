@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 
-from bot.chat.dingtalk.api import Api
+from bot.chat.dingtalk.api import DingTalkApi
 from bot.chat.dingtalk.credentials import PLATFORM
 from bot.chat.dingtalk.dws import is_signed_in
-from bot.services.chat.door import Check, OpenStore
+from bot.services.chat.door import DoctorCheck, OpenStore
 from bot.services.chat.listening import matches
 from bot.settings import DingTalkSettings
 from intents.errors import AnchorsError
 
 
-def run_checks(settings: DingTalkSettings, open_store: OpenStore, api: Api) -> list[Check]:
+def run_checks(
+    settings: DingTalkSettings, open_store: OpenStore, api: DingTalkApi
+) -> list[DoctorCheck]:
     checks = [_check("DingTalk credentials", partial(_credentials, api))]
     if checks[0].ok:
         checks.append(_check("DingTalk stream", partial(_stream, api)))
@@ -22,19 +24,19 @@ def run_checks(settings: DingTalkSettings, open_store: OpenStore, api: Api) -> l
     return checks
 
 
-def _check(subject: str, probe: Callable[[], str]) -> Check:
+def _check(subject: str, probe: Callable[[], str]) -> DoctorCheck:
     try:
-        return Check(subject, ok=True, detail=probe())
+        return DoctorCheck(subject, ok=True, detail=probe())
     except AnchorsError as error:
-        return Check(subject, ok=False, detail=str(error))
+        return DoctorCheck(subject, ok=False, detail=str(error))
 
 
-def _credentials(api: Api) -> str:
+def _credentials(api: DingTalkApi) -> str:
     api.access_token()
     return "accepted; the digest also needs qyapi_robot_sendmsg, which only sending can test"
 
 
-def _stream(api: Api) -> str:
+def _stream(api: DingTalkApi) -> str:
     # The ticket goes unused: a second connection would take messages away from the daemon.
     api.stream_url()
     return "the gateway gives a ticket"

@@ -9,7 +9,7 @@ from intents.errors import StoreError
 logger = logging.getLogger(__name__)
 
 
-class Condition:
+class ConnectionRecord:
     """A failing store must not end the connection. DingTalk has no history, so gaps stay open."""
 
     def __init__(self, listening: Listening, source: str) -> None:

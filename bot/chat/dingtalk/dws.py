@@ -19,11 +19,11 @@ RECALLED = "user_im_message_recall_group"
 
 RESTART_PAUSES_SECONDS = (0.5, 5, 60, 300)
 # How long dws itself blocks a subscription that failed for good.
-LONGEST_HOLD_SECONDS = 3_600
+MAX_HOLD_SECONDS = 3_600
 READY_SECONDS = 60
 EXIT_SECONDS = 3
 STATUS_SECONDS = 20
-MOST_LINE_BYTES = 2**20
+MAX_LINE_BYTES = 2**20
 
 _NOT_CONNECTED = "dws is running, but is not connected to DingTalk"
 
@@ -91,7 +91,7 @@ class Consumer(threading.Thread):
                 failures = 0
             pause = RESTART_PAUSES_SECONDS[min(failures, len(RESTART_PAUSES_SECONDS) - 1)]
             failures += 1
-            self._stopping.wait(max(pause, min(self._hold_seconds, LONGEST_HOLD_SECONDS)))
+            self._stopping.wait(max(pause, min(self._hold_seconds, MAX_HOLD_SECONDS)))
 
     def ask_to_stop(self) -> None:
         """SIGTERM lets it cancel its subscription, which DingTalk would otherwise keep."""
@@ -142,7 +142,7 @@ class Consumer(threading.Thread):
             elif has_started:
                 continue
             elif _FINAL_FAILURE.search(line):
-                self._hold_seconds = LONGEST_HOLD_SECONDS
+                self._hold_seconds = MAX_HOLD_SECONDS
             elif asked := _RETRY_AFTER.search(line):
                 self._hold_seconds = max(self._hold_seconds, int(asked[1]))
 
@@ -153,7 +153,7 @@ class Consumer(threading.Thread):
 
 def _lines(stream: IO[bytes] | None) -> Iterator[bytes]:
     """An overlong line comes in pieces, none of which is an event."""
-    while stream and (line := stream.readline(MOST_LINE_BYTES)):
+    while stream and (line := stream.readline(MAX_LINE_BYTES)):
         yield line
 
 

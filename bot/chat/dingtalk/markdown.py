@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from bot.chat.dingtalk.notices import phrase
-from bot.services.reports.report import Button, Code, Line, Link, Menu, Part, Report
+from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Part, Report
 
 # The robot API's limit on `msgParam`.
-MOST_BYTES = 15_000
-MOST_LINES = 40
-MOST_PAGE_CHARACTERS = 4_000
-MOST_PART_CHARACTERS = 600
+MAX_BYTES = 15_000
+MAX_LINES = 40
+MAX_PAGE_CHARACTERS = 4_000
+MAX_PART_CHARACTERS = 600
 # Opens every message, since nothing else tells the bot's own words from people's in `dws`.
 SIGNATURE = "⚓"
 
@@ -62,11 +62,11 @@ def render(report: Report, language: str) -> Markdown:
 
 def pages(report: Report, language: str) -> list[Report]:
     """Markup, controls and Chinese all add bytes that `Report.pages` does not count."""
-    lines = MOST_LINES
+    lines = MAX_LINES
     while True:
-        found = report.pages(lines, MOST_PAGE_CHARACTERS)
+        found = report.pages(lines, MAX_PAGE_CHARACTERS)
         largest = max(len(render(page, language).parameter.encode()) for page in found)
-        if largest <= MOST_BYTES or lines == 1:
+        if largest <= MAX_BYTES or lines == 1:
             return found
         lines //= 2
 
@@ -78,7 +78,7 @@ def _line(line: Line) -> str:
 
 
 def _part(part: Part) -> str:
-    if isinstance(part, Code):
+    if isinstance(part, CodeSpan):
         return _bold(part.text)
     if isinstance(part, Link) and part.url.startswith(("https://", "http://")):
         return f"[{_inert(part.text)}]({quote(part.url, safe=':/?#@&=+%,;', errors='replace')})"
@@ -98,6 +98,6 @@ def _bold(text: str) -> str:
 
 def _inert(text: str) -> str:
     """One line of text, with full-width twins in place of whatever would be read as markup."""
-    clipped = text if len(text) <= MOST_PART_CHARACTERS else f"{text[:MOST_PART_CHARACTERS]}…"
+    clipped = text if len(text) <= MAX_PART_CHARACTERS else f"{text[:MAX_PART_CHARACTERS]}…"
     line = " ".join("".join(each if each.isprintable() else " " for each in clipped).split())
     return _MARKUP.sub(lambda mark: mark[0][:-1] + chr(ord(mark[0][-1]) + _FULL_WIDTH_OFFSET), line)

@@ -5,16 +5,16 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from bot.chat.dingtalk.api import Api
+from bot.chat.dingtalk.api import DingTalkApi
 from bot.chat.dingtalk.capturing import capture
-from bot.chat.dingtalk.condition import Condition
+from bot.chat.dingtalk.condition import ConnectionRecord
 from bot.chat.dingtalk.credentials import PLATFORM
 from bot.chat.dingtalk.groups import Groups
 from bot.chat.dingtalk.markdown import pages, render
 from bot.chat.dingtalk.notices import notice
 from bot.chat.dingtalk.recent import Recent
 from bot.chat.dingtalk.stream import Acknowledge
-from bot.chat.dingtalk.translate import Mention, to_mention
+from bot.chat.dingtalk.translate import RobotMention, to_mention
 from bot.chat.lane import Lane, describe
 from bot.services.chat.caller import Caller
 from bot.services.chat.commands import is_command
@@ -22,7 +22,7 @@ from bot.services.chat.door import ChatServices
 from bot.services.reports.report import Report
 from intents.model import Channel
 
-MOST_WAITING = 1_000
+MAX_WAITING = 1_000
 ANSWERING_THREADS = 4
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 class Mentions:
     def __init__(
-        self, services: ChatServices, api: Api, groups: Groups, condition: Condition
+        self, services: ChatServices, api: DingTalkApi, groups: Groups, condition: ConnectionRecord
     ) -> None:
         self._services = services
         self._api = api
@@ -38,11 +38,11 @@ class Mentions:
         self._condition = condition
         self._language = services.settings.dingtalk.language
         # One thread keeps a conversation in order. Commands and replies must not hold it up.
-        self._intake = Lane("reading a mention", threading.Event(), capacity=MOST_WAITING)
+        self._intake = Lane("reading a mention", threading.Event(), capacity=MAX_WAITING)
         self._answers = Lane(
             "answering a mention",
             threading.Event(),
-            capacity=MOST_WAITING,
+            capacity=MAX_WAITING,
             threads=ANSWERING_THREADS,
         )
         self.handled = Recent()
@@ -66,7 +66,7 @@ class Mentions:
         self._intake.finish()
         self._answers.finish()
 
-    def _take(self, mention: Mention, acknowledge: Acknowledge) -> None:
+    def _take(self, mention: RobotMention, acknowledge: Acknowledge) -> None:
         key = (mention.conversation, mention.own.id)
         if key in self.handled:
             acknowledge()
@@ -87,7 +87,7 @@ class Mentions:
         if answer is not None:
             self._answer_later(lambda: self._reply(mention, answer))
 
-    def _answer(self, mention: Mention) -> Report | Caller | None:
+    def _answer(self, mention: RobotMention) -> Report | Caller | None:
         """What to reply, or on whose behalf to run the command."""
         if mention.member is None:
             logger.warning("refused a sender outside the organisation, in %s", mention.conversation)
@@ -115,7 +115,7 @@ class Mentions:
         if not self._answers.offer(answer):
             logger.warning("too many answers are waiting, so one was dropped")
 
-    def _command(self, mention: Mention, caller: Caller, acknowledge: Acknowledge) -> None:
+    def _command(self, mention: RobotMention, caller: Caller, acknowledge: Acknowledge) -> None:
         try:
             # Its announcements are for this same group, which reads the report anyway.
             report = self._services.commands.run(caller, mention.own.text).report
@@ -125,7 +125,7 @@ class Mentions:
         acknowledge()
         self._reply(mention, report)
 
-    def _reply(self, mention: Mention, report: Report) -> None:
+    def _reply(self, mention: RobotMention, report: Report) -> None:
         for page in pages(report, self._language):
             self._api.reply(mention.webhook, render(page, self._language))
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from bot.chat.dingtalk.condition import Condition
+from bot.chat.dingtalk.condition import ConnectionRecord
 from bot.chat.dingtalk.credentials import PLATFORM
 from bot.chat.dingtalk.dws import RECALLED, RECEIVED, Consumer
 from bot.chat.dingtalk.groups import Groups
@@ -32,7 +32,7 @@ class Passive:
         self._services = services
         self._groups = groups
         self._heard_by_robot = heard_by_robot
-        self._condition = Condition(services.listening, SOURCE)
+        self._condition = ConnectionRecord(services.listening, SOURCE)
         self._stopping = threading.Event()
         self._reporting = threading.Lock()
         settings = services.settings.dingtalk

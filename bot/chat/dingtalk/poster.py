@@ -1,6 +1,6 @@
 """Sends the digest through the robot API. A session webhook would not last until the evening."""
 
-from bot.chat.dingtalk.api import Api
+from bot.chat.dingtalk.api import DingTalkApi
 from bot.chat.dingtalk.credentials import PLATFORM, load_credentials
 from bot.chat.dingtalk.groups import Groups
 from bot.chat.dingtalk.markdown import pages, render
@@ -19,7 +19,7 @@ class RobotPoster:
         self._groups = Groups(
             settings.dingtalk, store, Listening(store, clock, settings.share_private)
         )
-        self._api = Api(credentials, clock)
+        self._api = DingTalkApi(credentials, clock)
         # An internal application's robot has its client id for a code.
         self._robot_code = settings.dingtalk.robot_code or credentials.client_id
         self.language: str = settings.dingtalk.language

@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 
 # DingTalk redelivers within minutes, if at all.
-MOST_REMEMBERED = 5_000
+MAX_REMEMBERED = 5_000
 
 
 class Recent:
@@ -20,6 +20,6 @@ class Recent:
         with self._lock:
             is_new = key not in self._keys
             self._keys[key] = None
-            if len(self._keys) > MOST_REMEMBERED:
+            if len(self._keys) > MAX_REMEMBERED:
                 self._keys.popitem(last=False)
             return is_new

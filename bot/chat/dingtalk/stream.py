@@ -16,8 +16,8 @@ from dingtalk_stream import AckMessage, CallbackMessage, SystemMessage
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from bot.chat.dingtalk.api import MESSAGE_TOPIC, Api
-from bot.chat.dingtalk.condition import Condition
+from bot.chat.dingtalk.api import MESSAGE_TOPIC, DingTalkApi
+from bot.chat.dingtalk.condition import ConnectionRecord
 from intents.errors import AnchorsError, SettingsError
 
 PING_SECONDS = 10
@@ -30,7 +30,7 @@ HANDOVER_SECONDS = 2
 # Before each attempt, by how many in a row have failed or been short-lived.
 RETRY_PAUSES_SECONDS = (0, 0, 0.2, 1, 2, 5, 10, 30)
 # Far above any message. A larger frame ends the connection.
-MOST_FRAME_BYTES = 4 * 2**20
+MAX_FRAME_BYTES = 4 * 2**20
 
 Acknowledge = Callable[[], None]
 Receiver = Callable[[Any, Acknowledge], None]
@@ -41,7 +41,7 @@ _UNHEARD = logging.Logger(__name__, logging.CRITICAL + 1)
 
 
 class Stream:
-    def __init__(self, api: Api, condition: Condition, receive: Receiver) -> None:
+    def __init__(self, api: DingTalkApi, condition: ConnectionRecord, receive: Receiver) -> None:
         self._api = api
         self._condition = condition
         self._receive = receive
@@ -129,7 +129,7 @@ class _Connection(threading.Thread):
             url,
             ping_interval=None,
             close_timeout=CLOSE_SECONDS,
-            max_size=MOST_FRAME_BYTES,
+            max_size=MAX_FRAME_BYTES,
             logger=_UNHEARD,
         ).__enter__()
 

@@ -10,7 +10,7 @@ from dingtalk_stream import ChatbotMessage
 
 from bot.chat.dingtalk.markdown import SIGNATURE
 
-MOST_NAME_CHARACTERS = 200
+MAX_NAME_CHARACTERS = 200
 
 _GROUP_CHAT = "2"
 _ID = re.compile(r"[!-~]{1,200}")
@@ -31,7 +31,7 @@ _LATIN_JOINT = re.compile("[a-zA-Z0-9]{2}")
 _CIPHERTEXT = re.compile(r"(?:[A-Za-z0-9+/=]\s*+){32,}+(?:\|\|\d+){3}|[A-Za-z0-9+/=\r\n]{64,}+")
 # Where the kinds of message, and the shapes of a quote, hold their words.
 _TEXT_KEYS = ("text", "content", "recognition", "richText", "msgContent")
-_MOST_NESTING = 6
+_MAX_NESTING = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ class Utterance:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mention:
+class RobotMention:
     own: Utterance
     quote: Utterance | None
     conversation: str
@@ -56,7 +56,7 @@ class Mention:
     webhook: str = field(repr=False)
 
 
-def to_mention(payload: Any, now: datetime) -> Mention | None:
+def to_mention(payload: Any, now: datetime) -> RobotMention | None:
     """None if it is not a robot message."""
     try:
         message = ChatbotMessage.from_dict(payload)
@@ -75,7 +75,7 @@ def to_mention(payload: Any, now: datetime) -> Mention | None:
         sent_at=to_time(message.create_at) or now,
         author=member,
     )
-    return Mention(
+    return RobotMention(
         own=own,
         quote=_quote(payload, own),
         conversation=conversation,
@@ -150,7 +150,7 @@ def _joined(runs: list[str]) -> str:
 
 
 def _words(content: Any, depth: int = 0) -> str:
-    if depth > _MOST_NESTING:
+    if depth > _MAX_NESTING:
         return ""
     if isinstance(content, list):
         return _joined([_words(piece, depth + 1) for piece in content])
@@ -172,5 +172,5 @@ def _as_object(text: str) -> object:
 
 def _string(value: Any) -> str | None:
     """Printable characters only: PostgreSQL refuses NUL, and UTF-8 a lone surrogate."""
-    clipped = value[:MOST_NAME_CHARACTERS] if isinstance(value, str) else ""
+    clipped = value[:MAX_NAME_CHARACTERS] if isinstance(value, str) else ""
     return "".join(filter(str.isprintable, clipped)).strip() or None

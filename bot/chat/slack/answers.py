@@ -14,17 +14,17 @@ from bot.chat.slack.connection import Envelope
 from bot.chat.slack.pace import Pace
 from bot.chat.slack.people import Standing
 from bot.chat.slack.poster import SlackPoster
-from bot.chat.slack.team import Team
+from bot.chat.slack.team import SlackTeam
 from bot.chat.slack.translate import PLATFORM, Payload, part, parts, plain, string
-from bot.services.chat.caller import Caller, Reply
+from bot.services.chat.caller import Caller, CommandReply
 from bot.services.reports.report import Report
 from intents.errors import AnchorsError
 
 THREADS = 4
-MOST_WAITING = 100
+MAX_WAITING = 100
 LOOK_UP_PATIENCE_SECONDS = 20
 # A response URL takes five posts.
-MOST_PAGES = 5
+MAX_PAGES = 5
 
 REFUSED = "Only full members of this workspace can use this: not guests or external people."
 UNVERIFIED = (
@@ -59,13 +59,13 @@ class _Request:
 
 
 class Answers:
-    def __init__(self, team: Team, stopping: threading.Event, pace: Pace) -> None:
+    def __init__(self, team: SlackTeam, stopping: threading.Event, pace: Pace) -> None:
         self._team = team
         self._pace = pace
         services = team.services
         self._poster = SlackPoster(team.api, services.settings, services.store, services.clock)
-        self._work = Lane("answering a command", stopping, capacity=MOST_WAITING, threads=THREADS)
-        self._deadlines = Lane("acknowledging a command", stopping, capacity=10 * MOST_WAITING)
+        self._work = Lane("answering a command", stopping, capacity=MAX_WAITING, threads=THREADS)
+        self._deadlines = Lane("acknowledging a command", stopping, capacity=10 * MAX_WAITING)
         self.threads = self._work.threads + self._deadlines.threads
 
     def command(self, envelope: Envelope) -> None:
@@ -91,20 +91,20 @@ class Answers:
             # The cause may name the store's host or path, which is for the operator's eyes.
             report = Report("That did not work. Try again; the bot's log has the cause.")
         pages = blocks.split(report)
-        if hidden := len(pages[MOST_PAGES:]):
+        if hidden := len(pages[MAX_PAGES:]):
             notes = (*report.notes, CUT_SHORT.format(hidden))
-            pages[MOST_PAGES - 1 :] = [replace(pages[MOST_PAGES - 1], notes=notes)]
+            pages[MAX_PAGES - 1 :] = [replace(pages[MAX_PAGES - 1], notes=notes)]
         for page in pages:
             self._send(request, _private(page))
 
-    def _run(self, request: _Request) -> Reply:
+    def _run(self, request: _Request) -> CommandReply:
         try:
             caller = self._caller(request)
         except SlackError as error:
             logger.warning("refused a command: %s", error)
-            return Reply(Report(f"{UNVERIFIED} ({error})."))
+            return CommandReply(Report(f"{UNVERIFIED} ({error})."))
         if caller is None:
-            return Reply(Report(REFUSED))
+            return CommandReply(Report(REFUSED))
         return self._team.services.commands.run(caller, request.typed)
 
     def _caller(self, request: _Request) -> Caller | None:
@@ -122,7 +122,7 @@ class Answers:
             channel=watched.get(request.channel) if request.channel in joined else None,
         )
 
-    def _announced(self, reply: Reply) -> Report:
+    def _announced(self, reply: CommandReply) -> Report:
         notes = list(reply.report.notes)
         for channel, announcement in reply.announcements:
             try:

@@ -24,7 +24,7 @@ from intents.errors import AnchorsError, SettingsError
 TIMEOUT_SECONDS = 5
 PAGE_SIZE = 200
 # Ends a listing whose cursor never does.
-MOST_PAGES = 1_000
+MAX_PAGES = 1_000
 _RETRY_AFTER_UNSTATED = 30
 _REJECTIONS = (
     "account_inactive",
@@ -67,7 +67,7 @@ class Installation:
     scopes: frozenset[str] | None
 
 
-class Api:
+class SlackApi:
     """`patience` is how many seconds a call may spend waiting out rate limits."""
 
     def __init__(self, token_name: str, url: str, stopping: threading.Event | None = None) -> None:
@@ -91,7 +91,7 @@ class Api:
     def pages(self, method: str, *, patience: float = 0, **arguments: Any) -> Iterator[Payload]:
         """Raises SlackError rather than end early: what is missing may be taken for deleted."""
         arguments = {"limit": PAGE_SIZE, **arguments}
-        for _ in range(MOST_PAGES):
+        for _ in range(MAX_PAGES):
             yield (page := self.call(method, patience=patience, **arguments))
             arguments["cursor"] = string(part(page, "response_metadata"), "next_cursor")
             if not arguments["cursor"]:

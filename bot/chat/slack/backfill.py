@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 
 from bot.chat.slack import translate
 from bot.chat.slack.channels import Room
-from bot.chat.slack.history import History, UndecidedError
-from bot.chat.slack.team import Team
+from bot.chat.slack.history import ChannelHistory, UndecidedError
+from bot.chat.slack.team import SlackTeam
 from bot.chat.slack.translate import Payload, string
 from bot.services.chat.capture_worker import CaptureError
 from bot.services.chat.events import Message, ThumbsUp
@@ -15,18 +15,18 @@ from intents.store.messages import LiveMessage
 from intents.store.retention import REVISION_RETENTION
 
 # They are held in memory until sorted, since Slack gives the newest first.
-MOST_MESSAGES = 20_000
-MOST_FAILURES = 5
+MAX_MESSAGES = 20_000
+MAX_FAILURES = 5
 # A workspace's plan or retention policy hides older messages that nobody deleted.
-LONGEST_RECHECK = timedelta(days=30)
+MAX_RECHECK_AGE = timedelta(days=30)
 
 
 class Backfill:
-    def __init__(self, team: Team, room: Room, since: datetime) -> None:
+    def __init__(self, team: SlackTeam, room: Room, since: datetime) -> None:
         self._team = team
         self._room = room
         self._since = since
-        self._history = History(team, room.channel)
+        self._history = ChannelHistory(team, room.channel)
         self._now = team.services.clock()
         self._events: dict[str, tuple[Message, list[ThumbsUp]]] = {}
         self._threads: set[str] = set()
@@ -46,7 +46,7 @@ class Backfill:
                 self._erase_deleted_agreements(live, seen)
             failure = self._give_oldest_first()
         for message in live:
-            if message.key not in seen and self._now - message.sent_at < LONGEST_RECHECK:
+            if message.key not in seen and self._now - message.sent_at < MAX_RECHECK_AGE:
                 with suppress(UndecidedError):
                     self._recheck(message)
         if failure:
@@ -63,13 +63,13 @@ class Backfill:
                     self._team.feed.give(thumb)
             except CaptureError as error:
                 failures.append(error)
-                if len(failures) == MOST_FAILURES:
+                if len(failures) == MAX_FAILURES:
                     raise
         return next(iter(failures), None)
 
     def _collect(self, payloads: Iterable[Payload]) -> bool:
         for payload in payloads:
-            if len(self._events) >= MOST_MESSAGES:
+            if len(self._events) >= MAX_MESSAGES:
                 return False
             # Even a bot's message, or a deleted one, may have people's replies under it.
             if payload.get("reply_count") or payload.get("thread_ts"):

@@ -5,24 +5,24 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bot.services.reports.report import Button, Code, Line, Link, Menu, Part, Report, Section
+from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Part, Report, Section
 
 Block = dict[str, Any]
 
 # https://docs.slack.dev/reference/block-kit/blocks
-MOST_BLOCKS = 50
-MOST_TEXT = 3_000
-MOST_HEADER = 150
-MOST_LABEL = 75
-MOST_NOTES = 10
-MOST_BUTTON_COMMAND = 2_000
-MOST_CHOICE_COMMAND = 150
+MAX_BLOCKS = 50
+MAX_TEXT_LENGTH = 3_000
+MAX_HEADER_LENGTH = 150
+MAX_LABEL_LENGTH = 75
+MAX_NOTES = 10
+MAX_BUTTON_COMMAND_LENGTH = 2_000
+MAX_CHOICE_COMMAND_LENGTH = 150
 # Undocumented: msg_blocks_too_long is reported from about 13,000 characters.
-MOST_CHARACTERS = 12_000
+MAX_CHARACTERS = 12_000
 # Fewer than Slack takes, so that one line with its menu always fits a message.
-MOST_CHOICES = 20
-MOST_PART = 300
-MOST_URL = 1_000
+MAX_CHOICES = 20
+MAX_PART_LENGTH = 300
+MAX_URL_LENGTH = 1_000
 
 _FIRST_TRY_LINES = 100
 # Slack has no escape for these marks, but they format only from the start of a word.
@@ -33,22 +33,22 @@ _PLAIN_URL = re.compile(r"https?://[^\s<>|]+")
 
 def to_message(report: Report) -> dict[str, Any]:
     """One page. The text is what a notification shows."""
-    blocks: list[Block] = [{"type": "header", "text": _label(report.title, MOST_HEADER)}]
+    blocks: list[Block] = [{"type": "header", "text": _label(report.title, MAX_HEADER_LENGTH)}]
     # Errors and confirmations come as a title alone, and a header would cut or shout them.
-    if not report.sections or len(_escaped(report.title)) > MOST_HEADER:
-        blocks = [_section(_clipped(report.title, MOST_TEXT, markup=True))]
+    if not report.sections or len(_escaped(report.title)) > MAX_HEADER_LENGTH:
+        blocks = [_section(_clipped(report.title, MAX_TEXT_LENGTH, markup=True))]
     for section in report.sections:
         blocks += _section_blocks(section)
     if notes := [
-        _markup(_clipped(note, 2 * MOST_PART, markup=True)) for note in report.notes if note
+        _markup(_clipped(note, 2 * MAX_PART_LENGTH, markup=True)) for note in report.notes if note
     ]:
-        blocks.append({"type": "context", "elements": notes[:MOST_NOTES]})
-    return {"text": _clipped(report.title, MOST_HEADER), "blocks": blocks}
+        blocks.append({"type": "context", "elements": notes[:MAX_NOTES]})
+    return {"text": _clipped(report.title, MAX_HEADER_LENGTH), "blocks": blocks}
 
 
 def split(report: Report) -> list[Report]:
     """Controls and markup take room too, so pages shrink until every one fits as rendered."""
-    lines, characters = _FIRST_TRY_LINES, MOST_CHARACTERS
+    lines, characters = _FIRST_TRY_LINES, MAX_CHARACTERS
     while True:
         pages = report.pages(lines, characters)
         if lines == 1 or all(_fits(to_message(page)["blocks"]) for page in pages):
@@ -58,14 +58,14 @@ def split(report: Report) -> list[Report]:
 
 def _fits(blocks: list[Block]) -> bool:
     size = len(json.dumps(blocks, ensure_ascii=False, separators=(",", ":")))
-    return len(blocks) <= MOST_BLOCKS and size <= MOST_CHARACTERS
+    return len(blocks) <= MAX_BLOCKS and size <= MAX_CHARACTERS
 
 
 def _section_blocks(section: Section) -> Iterator[Block]:
-    text = f"*{_clipped(section.heading, MOST_PART, markup=True)}*" if section.heading else ""
+    text = f"*{_clipped(section.heading, MAX_PART_LENGTH, markup=True)}*" if section.heading else ""
     for line in section.lines:
         shown, controls = _line(line), _controls(line)
-        if text and len(text) + len(shown) >= MOST_TEXT:
+        if text and len(text) + len(shown) >= MAX_TEXT_LENGTH:
             yield _section(text)
             text = ""
         text = "\n".join(filter(None, (text, shown)))
@@ -80,19 +80,19 @@ def _section_blocks(section: Section) -> Iterator[Block]:
 def _line(line: Line) -> str:
     shown = ""
     for part in map(_part, line.parts):
-        if len(shown) + len(part) + 2 >= MOST_TEXT:
+        if len(shown) + len(part) + 2 >= MAX_TEXT_LENGTH:
             return f"{shown}…"
         shown += f"{part} "
     return shown.strip()
 
 
 def _part(part: Part) -> str:
-    if isinstance(part, Code):
-        return "`{}`".format(_clipped(part.text.replace("\n", " "), MOST_PART))
+    if isinstance(part, CodeSpan):
+        return "`{}`".format(_clipped(part.text.replace("\n", " "), MAX_PART_LENGTH))
     if not isinstance(part, Link):
-        return _clipped(part, MOST_TEXT // 2, markup=True)
-    label = _clipped(part.text, MOST_PART, markup=True)
-    usable = len(part.url) <= MOST_URL and _PLAIN_URL.fullmatch(part.url)
+        return _clipped(part, MAX_TEXT_LENGTH // 2, markup=True)
+    label = _clipped(part.text, MAX_PART_LENGTH, markup=True)
+    usable = len(part.url) <= MAX_URL_LENGTH and _PLAIN_URL.fullmatch(part.url)
     return f"<{part.url.replace('&', '&amp;')}|{label}>" if usable else label
 
 
@@ -105,19 +105,23 @@ def _controls(line: Line) -> list[Block]:
 
 
 def _button(button: Button) -> Block | None:
-    if len(button.command) > MOST_BUTTON_COMMAND:
+    if len(button.command) > MAX_BUTTON_COMMAND_LENGTH:
         return None
-    return {"type": "button", "text": _label(button.text, MOST_LABEL), "value": button.command}
+    return {
+        "type": "button",
+        "text": _label(button.text, MAX_LABEL_LENGTH),
+        "value": button.command,
+    }
 
 
 def _menu(menu: Menu) -> Block | None:
     # A command that is cut short could mean another branch, so such a choice is left out.
     options = [
-        {"text": _label(choice.text, MOST_LABEL), "value": choice.command}
+        {"text": _label(choice.text, MAX_LABEL_LENGTH), "value": choice.command}
         for choice in menu.choices
-        if len(choice.command) <= MOST_CHOICE_COMMAND
-    ][:MOST_CHOICES]
-    placeholder = _label(menu.text, MOST_LABEL)
+        if len(choice.command) <= MAX_CHOICE_COMMAND_LENGTH
+    ][:MAX_CHOICES]
+    placeholder = _label(menu.text, MAX_LABEL_LENGTH)
     return (
         {"type": "static_select", "placeholder": placeholder, "options": options}
         if options

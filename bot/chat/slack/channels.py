@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bot.chat.slack.api import Api, SlackError
+from bot.chat.slack.api import SlackApi, SlackError
 from bot.chat.slack.translate import PLATFORM, Payload, part, string
 from bot.services.chat.listening import Listening, matches
 from bot.settings import Settings
@@ -29,7 +29,7 @@ class Room:
     has_outsiders: bool = False
 
 
-def joined_channels(api: Api, *, patience: float, **whose: str) -> list[Payload]:
+def joined_channels(api: SlackApi, *, patience: float, **whose: str) -> list[Payload]:
     """The bot's channels or, given `user`, those of that person which the bot can see."""
 
     def listed(types: str) -> list[Payload]:
@@ -68,7 +68,7 @@ class Directory:
 
     def __init__(
         self,
-        api: Api,
+        api: SlackApi,
         settings: Settings,
         store: Store,
         clock: Clock,

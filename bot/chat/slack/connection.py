@@ -24,7 +24,7 @@ from bot.chat.slack.translate import Payload, part, string
 from bot.setting_types import LOOPBACK_HOSTS
 
 # An edit holds the longest message four times over: before and after, as text and as blocks.
-MOST_FRAME_BYTES = 4 * 2**20
+MAX_FRAME_BYTES = 4 * 2**20
 _CLOSE_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
@@ -96,7 +96,7 @@ class Connection:
             ping_interval=self._pace.ping,
             ping_timeout=2 * self._pace.ping,
             close_timeout=_CLOSE_SECONDS,
-            max_size=MOST_FRAME_BYTES,
+            max_size=MAX_FRAME_BYTES,
             logger=SILENT_LOGGER,
         )
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.chat.slack.api import Api, Installation
+from bot.chat.slack.api import Installation, SlackApi
 from bot.chat.slack.channels import has_outsiders, is_watched, joined_channels
 from bot.chat.slack.credentials import APP_TOKEN, BOT_TOKEN
 from bot.chat.slack.translate import Payload, string
-from bot.services.chat.door import Check
+from bot.services.chat.door import DoctorCheck
 from bot.services.chat.listening import matches
 from bot.settings import Settings
 from intents.errors import AnchorsError
@@ -26,30 +26,30 @@ PRIVATE_SCOPES = {"groups:history": "hear private channels", "groups:read": "lis
 _ADD_SCOPE = "add it under OAuth & Permissions > Bot Token Scopes, then reinstall the app"
 
 
-def checks(settings: Settings) -> Iterator[Check]:
+def checks(settings: Settings) -> Iterator[DoctorCheck]:
     url = settings.slack.api_url
     try:
-        Api(APP_TOKEN, url).socket_url()
-        yield Check(APP_TOKEN, True, "can open a Socket Mode connection")
+        SlackApi(APP_TOKEN, url).socket_url()
+        yield DoctorCheck(APP_TOKEN, True, "can open a Socket Mode connection")
     except AnchorsError as error:
-        yield Check(APP_TOKEN, False, str(error))
+        yield DoctorCheck(APP_TOKEN, False, str(error))
     try:
-        api = Api(BOT_TOKEN, url)
+        api = SlackApi(BOT_TOKEN, url)
         home = api.identify()
     except AnchorsError as error:
-        yield Check(BOT_TOKEN, False, str(error))
+        yield DoctorCheck(BOT_TOKEN, False, str(error))
         return
-    yield Check(BOT_TOKEN, True, f"signed in to {home.url or home.team}")
+    yield DoctorCheck(BOT_TOKEN, True, f"signed in to {home.url or home.team}")
     yield from scope_checks(home, settings)
     try:
         yield from _channels(api, settings)
     except AnchorsError as error:
-        yield Check("Slack channels", False, f"cannot be listed: {error}")
+        yield DoctorCheck("Slack channels", False, f"cannot be listed: {error}")
 
 
-def scope_checks(home: Installation, settings: Settings) -> Iterator[Check]:
+def scope_checks(home: Installation, settings: Settings) -> Iterator[DoctorCheck]:
     if home.scopes is None:
-        yield Check("Slack scopes", True, "not checked: Slack did not list them")
+        yield DoctorCheck("Slack scopes", True, "not checked: Slack did not list them")
         return
     needed = NEEDED_SCOPES | (MARK_SCOPE if settings.slack.reaction else {})
     with_private = bool(settings.share_private or home.scopes & PRIVATE_SCOPES.keys())
@@ -57,13 +57,13 @@ def scope_checks(home: Installation, settings: Settings) -> Iterator[Check]:
     missing = [scope for scope in needed if scope not in home.scopes]
     for scope in missing:
         detail = f"{scope} is missing, and needed to {needed[scope]}: {_ADD_SCOPE}"
-        yield Check("Slack scopes", False, detail)
+        yield DoctorCheck("Slack scopes", False, detail)
     if not missing:
         limit = "" if with_private else f"; private channels need {' and '.join(PRIVATE_SCOPES)}"
-        yield Check("Slack scopes", True, f"all granted{limit}")
+        yield DoctorCheck("Slack scopes", True, f"all granted{limit}")
 
 
-def _channels(api: Api, settings: Settings) -> Iterator[Check]:
+def _channels(api: SlackApi, settings: Settings) -> Iterator[DoctorCheck]:
     patterns = settings.channels
     joined = joined_channels(api, patience=PATIENCE_SECONDS)
     public = list(
@@ -74,7 +74,9 @@ def _channels(api: Api, settings: Settings) -> Iterator[Check]:
     names = {string(each, "id"): string(each, "name") for each in (*public, *joined)}
     watched = [each for each in joined if is_watched(each, patterns, names)]
     for each in watched:
-        yield Check(f"Slack #{string(each, 'name')}", True, _describe(each, settings.share_private))
+        yield DoctorCheck(
+            f"Slack #{string(each, 'name')}", True, _describe(each, settings.share_private)
+        )
     joined_ids = {each["id"] for each in joined}
     uninvited = [
         each
@@ -84,7 +86,7 @@ def _channels(api: Api, settings: Settings) -> Iterator[Check]:
     ]
     for each in uninvited:
         detail = "the bot is not in it: type /invite @anchors there"
-        yield Check(f"Slack #{string(each, 'name')}", False, detail)
+        yield DoctorCheck(f"Slack #{string(each, 'name')}", False, detail)
     for pattern in patterns:
         if not any(
             is_watched({**each, "is_member": True}, [pattern], names)
@@ -96,7 +98,7 @@ def _channels(api: Api, settings: Settings) -> Iterator[Check]:
                 "no such channel in sight: if it is private, type /invite @anchors there; "
                 "otherwise correct `channels` in anchors.toml"
             )
-            yield Check(f"Slack #{pattern}", harmless, detail)
+            yield DoctorCheck(f"Slack #{pattern}", harmless, detail)
 
 
 def _describe(listed: Payload, share_private: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from bot.chat.lane import logged
 from bot.chat.slack.answers import Answers
-from bot.chat.slack.api import Api, SlackError
+from bot.chat.slack.api import SlackApi, SlackError
 from bot.chat.slack.channels import Directory
 from bot.chat.slack.connection import Connection, Envelope
 from bot.chat.slack.credentials import APP_TOKEN, BOT_TOKEN
@@ -18,9 +18,9 @@ from bot.chat.slack.pace import Pace
 from bot.chat.slack.people import People
 from bot.chat.slack.poster import SlackPoster
 from bot.chat.slack.routes import Routes
-from bot.chat.slack.team import Team
+from bot.chat.slack.team import SlackTeam
 from bot.chat.slack.upkeep import DELIVERY, CatchUp, Heartbeat
-from bot.services.chat.door import ChatDoor, ChatServices, Check, OpenStore, Poster
+from bot.services.chat.door import ChatDoor, ChatServices, DoctorCheck, OpenStore, Poster
 from bot.settings import Settings
 from intents.errors import AnchorsError
 from intents.model import Clock
@@ -37,17 +37,17 @@ def make_door(services: ChatServices) -> ChatDoor:
 
 
 def make_poster(settings: Settings, store: Store, clock: Clock) -> Poster:
-    return SlackPoster(Api(BOT_TOKEN, settings.slack.api_url), settings, store, clock)
+    return SlackPoster(SlackApi(BOT_TOKEN, settings.slack.api_url), settings, store, clock)
 
 
-def check(settings: Settings, open_store: OpenStore, _: Clock) -> list[Check]:
+def check(settings: Settings, open_store: OpenStore, _: Clock) -> list[DoctorCheck]:
     found = list(checks(settings))
     # A store that cannot be opened has a check of its own.
     with suppress(AnchorsError):
         store = open_store()
         known = store.health.conditions() if store else {}
         if DELIVERY in known:
-            found.append(Check("Slack events", False, str(known[DELIVERY].problem)))
+            found.append(DoctorCheck("Slack events", False, str(known[DELIVERY].problem)))
     return found
 
 
@@ -57,8 +57,8 @@ class SlackDoor:
         self._pace = pace
         self._stopping, self._behind = threading.Event(), threading.Event()
         url = services.settings.slack.api_url
-        self._api = Api(BOT_TOKEN, url, self._stopping)
-        self._app_api = Api(APP_TOKEN, url, self._stopping)
+        self._api = SlackApi(BOT_TOKEN, url, self._stopping)
+        self._app_api = SlackApi(APP_TOKEN, url, self._stopping)
         self._connection = Connection(self, self._stopping, pace)
         self._heartbeat = Heartbeat(
             services.listening, self._connection, self._behind, self._stopping, pace
@@ -116,7 +116,7 @@ class SlackDoor:
             api, services.settings, services.store, services.clock, on_new=self._behind.set
         )
         feed = Feed(api, services, stopping)
-        team = Team(services, api, home, directory, People(api, home), feed)
+        team = SlackTeam(services, api, home, directory, People(api, home), feed)
         with logged("listing Slack's channels"):
             directory.refresh()
         # The catch-up waits for the connection, or what is said in between would be missed.

@@ -17,8 +17,8 @@ from intents.errors import AnchorsError
 from intents.model import Channel
 
 # One file is parsed whole. The busiest channel's day is a few megabytes.
-MOST_FILE_BYTES = 32 * 1024**2
-MOST_UNZIPPED_BYTES = 4 * 1024**3
+MAX_FILE_BYTES = 32 * 1024**2
+MAX_UNZIPPED_BYTES = 4 * 1024**3
 
 _PUBLIC_LIST, _PRIVATE_LIST = "channels.json", "groups.json"
 _DAY = re.compile(r"([^/]+)/\d{4}-\d\d-\d\d\.json", re.IGNORECASE)
@@ -76,9 +76,9 @@ class SlackExport:
         ]
         for _, name in chosen:
             self._check_size(name)
-        if sum(self._sizes[name] for _, name in chosen) > MOST_UNZIPPED_BYTES:
+        if sum(self._sizes[name] for _, name in chosen) > MAX_UNZIPPED_BYTES:
             raise AnchorsError(
-                f"{self._path} holds more than {MOST_UNZIPPED_BYTES // 1024**3} GiB of messages; "
+                f"{self._path} holds more than {MAX_UNZIPPED_BYTES // 1024**3} GiB of messages; "
                 "choose fewer with --channel"
             )
         return [partial(self._day, channel, name) for channel, name in chosen]
@@ -92,8 +92,8 @@ class SlackExport:
         return events
 
     def _check_size(self, name: str) -> None:
-        if self._sizes[name] > MOST_FILE_BYTES:
-            raise AnchorsError(f"{name} in {self._path} is over {MOST_FILE_BYTES // 1024**2} MiB")
+        if self._sizes[name] > MAX_FILE_BYTES:
+            raise AnchorsError(f"{name} in {self._path} is over {MAX_FILE_BYTES // 1024**2} MiB")
 
     def _load(self, name: str) -> list[Payload]:
         self._check_size(name)
@@ -113,7 +113,7 @@ class SlackExport:
 def _unzip(archive: zipfile.ZipFile, name: str) -> bytes:
     # With a size given, an entry that lies about its own is not inflated past it.
     with archive.open(name) as entry:
-        return entry.read(MOST_FILE_BYTES)
+        return entry.read(MAX_FILE_BYTES)
 
 
 def _channel(entry: Payload, *, private: bool) -> Channel:

@@ -8,25 +8,25 @@ from datetime import datetime
 from functools import partial
 
 from bot.chat.lane import Lane
-from bot.chat.slack.api import Api, SlackError
+from bot.chat.slack.api import SlackApi, SlackError
 from bot.services.chat.door import ChatServices
 from bot.services.chat.events import Event, Message
 from intents.model import Pointer
 
 MARK = "anchor"
-MOST_WAITING_MARKS = 1_000
+MAX_WAITING_MARKS = 1_000
 MARK_PATIENCE_SECONDS = 120
-MOST_OVERTAKING_EVENTS = 1_000
+MAX_OVERTAKING_EVENTS = 1_000
 _NOTHING_TO_DO = ("already_reacted", "message_not_found", "no_reaction", "stopping")
 
 
 class Feed:
-    def __init__(self, api: Api, services: ChatServices, stopping: threading.Event) -> None:
+    def __init__(self, api: SlackApi, services: ChatServices, stopping: threading.Event) -> None:
         self._api = api
         self._worker = services.worker
         self._marking = services.settings.slack.reaction
         self._overtaking: dict[str, deque[Event]] = {}
-        self.marks = Lane("marking a message", stopping, capacity=MOST_WAITING_MARKS)
+        self.marks = Lane("marking a message", stopping, capacity=MAX_WAITING_MARKS)
         # When the latest message given to it was sent, by Slack's clock.
         self.newest: datetime | None = None
 
@@ -52,7 +52,7 @@ class Feed:
     @contextmanager
     def catching_up(self, channel_id: str) -> Iterator[None]:
         """A live "+1" may overtake its proposal in history, so such events are given again."""
-        overtaking = self._overtaking[channel_id] = deque(maxlen=MOST_OVERTAKING_EVENTS)
+        overtaking = self._overtaking[channel_id] = deque(maxlen=MAX_OVERTAKING_EVENTS)
         try:
             yield
         finally:

@@ -5,14 +5,14 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from bot.chat.slack.api import SlackError
-from bot.chat.slack.team import Team
+from bot.chat.slack.team import SlackTeam
 from bot.chat.slack.translate import Payload, is_tombstone, string, to_time, to_timestamp
 from intents.model import Channel
 from intents.store.messages import LiveMessage
 
 PATIENCE_SECONDS = 300
 # How far back a reply's parent is looked for, where only its hash is stored.
-MOST_SEARCHED_FOR_PARENT = 2_000
+MAX_SEARCHED_FOR_PARENT = 2_000
 # Without links, a message's time is stored to the second.
 _PRECISION = timedelta(seconds=1)
 
@@ -24,8 +24,8 @@ class UndecidedError(SlackError):
         super().__init__("conversations.history", "out_of_reach")
 
 
-class History:
-    def __init__(self, team: Team, channel: Channel) -> None:
+class ChannelHistory:
+    def __init__(self, team: SlackTeam, channel: Channel) -> None:
         self._team = team
         self._channel = channel
         self._parents: dict[str, str] = {}
@@ -39,7 +39,7 @@ class History:
         earlier = self._read("conversations.history", latest=to_timestamp(moment))
         return {
             string(parent, "ts")
-            for parent in islice(earlier, MOST_SEARCHED_FOR_PARENT)
+            for parent in islice(earlier, MAX_SEARCHED_FOR_PARENT)
             if (replied := to_time(string(parent, "latest_reply"))) and replied >= moment
         }
 
@@ -55,7 +55,7 @@ class History:
         if known := live.thread_id or self._parents.get(live.thread_key):
             return known
         earlier = self._read("conversations.history", latest=_around(live)["latest"])
-        for message in islice(earlier, MOST_SEARCHED_FOR_PARENT):
+        for message in islice(earlier, MAX_SEARCHED_FOR_PARENT):
             if self._key(message) == live.thread_key:
                 return self._parents.setdefault(live.thread_key, string(message, "ts"))
         if next(earlier, None):

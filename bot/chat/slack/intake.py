@@ -16,12 +16,12 @@ from bot.chat.lane import Lane, describe
 from bot.chat.slack import translate
 from bot.chat.slack.channels import Room
 from bot.chat.slack.connection import Envelope
-from bot.chat.slack.team import Team
+from bot.chat.slack.team import SlackTeam
 from bot.chat.slack.translate import Payload, part, string
 from bot.services.chat.events import Deletion, Event, Message
 from intents.errors import AnchorsError
 
-MOST_WAITING_EVENTS = 1_000
+MAX_WAITING_EVENTS = 1_000
 # Slows a burst down to capture's pace. It is short because commands arrive on the same socket.
 WAIT_FOR_ROOM_SECONDS = 0.25
 
@@ -37,11 +37,13 @@ logger = logging.getLogger(__name__)
 
 
 class Intake:
-    def __init__(self, team: Team, stopping: threading.Event, catch_up: Callable[[], None]) -> None:
+    def __init__(
+        self, team: SlackTeam, stopping: threading.Event, catch_up: Callable[[], None]
+    ) -> None:
         self._team = team
         self._catch_up = catch_up
         self._overloaded = self._missed_some = self._failing = False
-        self.lane = Lane("reading an event", stopping, capacity=MOST_WAITING_EVENTS)
+        self.lane = Lane("reading an event", stopping, capacity=MAX_WAITING_EVENTS)
 
     def accept(self, envelope: Envelope) -> None:
         if self._failing and self._is_in_history(envelope):

@@ -4,10 +4,10 @@ import time
 from enum import Enum, auto
 from functools import lru_cache
 
-from bot.chat.slack.api import Api, Installation, SlackError
+from bot.chat.slack.api import Installation, SlackApi, SlackError
 from bot.chat.slack.translate import Payload, part, string
 
-MOST_REMEMBERED = 5_000
+MAX_REMEMBERED = 5_000
 REMEMBERED_SECONDS = 3_600
 
 
@@ -21,10 +21,10 @@ class Standing(Enum):
 class People:
     """Its methods raise SlackError where the answer cannot be learnt."""
 
-    def __init__(self, api: Api, home: Installation) -> None:
+    def __init__(self, api: SlackApi, home: Installation) -> None:
         self._api = api
         self._home = home
-        self._remembered = lru_cache(MOST_REMEMBERED)(lambda user, _hour: self.standing(user))
+        self._remembered = lru_cache(MAX_REMEMBERED)(lambda user, _hour: self.standing(user))
 
     def standing(self, user: str, *, team: str = "", patience: float = 0) -> Standing:
         """As Slack has it now. `team` is the one that a payload gives for this person."""

@@ -1,7 +1,7 @@
 """Posts in a channel: the digest, and the announcement of a standing rule."""
 
 from bot.chat.slack import blocks
-from bot.chat.slack.api import Api, SlackError
+from bot.chat.slack.api import SlackApi, SlackError
 from bot.chat.slack.channels import Directory, has_outsiders
 from bot.chat.slack.translate import PLATFORM, Payload, part
 from bot.services.chat.door import NotDeliveredError
@@ -20,7 +20,7 @@ class SlackPoster:
     platform = PLATFORM
     language = "en"
 
-    def __init__(self, api: Api, settings: Settings, store: Store, clock: Clock) -> None:
+    def __init__(self, api: SlackApi, settings: Settings, store: Store, clock: Clock) -> None:
         self._api = api
         self._settings, self._store, self._clock = settings, store, clock
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.chat.slack.api import Api, Installation
+from bot.chat.slack.api import Installation, SlackApi
 from bot.chat.slack.channels import Directory
 from bot.chat.slack.feed import Feed
 from bot.chat.slack.people import People
@@ -12,9 +12,9 @@ from intents.store.messages import LiveMessage
 
 
 @dataclass(frozen=True)
-class Team:
+class SlackTeam:
     services: ChatServices
-    api: Api
+    api: SlackApi
     home: Installation
     directory: Directory
     people: People

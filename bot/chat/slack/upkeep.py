@@ -9,7 +9,7 @@ from bot.chat.lane import describe, logged
 from bot.chat.slack.backfill import Backfill
 from bot.chat.slack.connection import Connection
 from bot.chat.slack.pace import Pace
-from bot.chat.slack.team import Team
+from bot.chat.slack.team import SlackTeam
 from bot.chat.slack.translate import PLATFORM
 from bot.services.chat.listening import Listening
 from intents.model import CHAT_LIFETIME
@@ -79,7 +79,7 @@ class CatchUp:
 
     def __init__(
         self,
-        team: Team,
+        team: SlackTeam,
         connection: Connection,
         behind: threading.Event,
         stopping: threading.Event,

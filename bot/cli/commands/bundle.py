@@ -32,9 +32,9 @@ def bundle_command(
     pause_garbage_collector()
     from anchors.markup import visible
     from bot.services.code.bundle import collect_bundle
-    from bot.services.code.context import Scope
+    from bot.services.code.context import CodeScope
 
-    scope = Scope(
+    scope = CodeScope(
         Path.cwd(),
         config=config_path(),
         base=base,

@@ -10,7 +10,7 @@ from intents.errors import AnchorsError
 
 if TYPE_CHECKING:
     from bot.resources import Resources
-    from bot.services.chat.caller import Reply
+    from bot.services.chat.caller import CommandReply
     from bot.services.chat.corrections import Corrector
     from intents.model import Channel
     from intents.store.store import Store
@@ -119,7 +119,7 @@ def teach_command(words: tuple[str, ...]) -> None:
 
 
 def _correct(
-    change: Callable[["Corrector"], "Reply"],
+    change: Callable[["Corrector"], "CommandReply"],
     *,
     channel: str | None = None,
     user: str = "",
@@ -157,7 +157,7 @@ def _find_channel(store: "Store", typed: str) -> "Channel":
     return found[0] if found else local_channel(typed)
 
 
-def _announce(resources: "Resources", reply: "Reply") -> None:
+def _announce(resources: "Resources", reply: "CommandReply") -> None:
     from bot.services.chat.caller import LOCAL_PLATFORM
     from bot.wiring import posters
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from bot.resources import Resources
     from bot.services.chat.catalog import Catalog
     from bot.services.digest.gathering import Digest
-    from bot.services.digest.schedule import Delivery
+    from bot.services.digest.schedule import DigestDelivery
 
 
 @click.command()
@@ -52,7 +52,7 @@ def digest_command(send: bool, as_json: bool) -> None:
         raise SystemExit(1)
 
 
-def _send(resources: "Resources", catalog: "Catalog") -> list["Delivery"]:
+def _send(resources: "Resources", catalog: "Catalog") -> list["DigestDelivery"]:
     from bot.services.digest.schedule import DigestSender
     from bot.wiring import posters
 
@@ -63,7 +63,7 @@ def _send(resources: "Resources", catalog: "Catalog") -> list["Delivery"]:
     return deliveries
 
 
-def _to_json(digests: list["Digest"], deliveries: list["Delivery"]) -> dict[str, Any]:
+def _to_json(digests: list["Digest"], deliveries: list["DigestDelivery"]) -> dict[str, Any]:
     """One channel may be covered by several digests, so repeats are folded."""
     from intents.store.briefing_json import intent_to_json
 

@@ -20,11 +20,11 @@ def status_command(branch: str | None) -> None:
     from bot.services.chat.caller import operator
     from bot.services.chat.status import status_report
     from bot.services.reports.report import plain_text
-    from intents.attribution.place import Place
+    from intents.attribution.place import KnownRepository
 
     with Resources(config_path()) as resources:
         store = resources.existing_store()
-        places = [Place(name=name) for name in store.team.repositories()]
+        places = [KnownRepository(name=name) for name in store.team.repositories()]
         click.echo(plain_text(status_report(store, places, operator(), branch, resources.clock())))
 
 

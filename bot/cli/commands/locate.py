@@ -33,13 +33,13 @@ def locate_command(query: str, hits: tuple[str, ...], limit: int, as_json: bool)
     pause_garbage_collector()
     from anchors.markup import visible
     from bot.resources import briefing_reader
-    from bot.services.code.context import Scope
+    from bot.services.code.context import CodeScope
     from bot.services.code.locate import MAX_QUERY_BYTES, locate
     from intents.model import utc_now
 
     if query == "-":
         query = sys.stdin.buffer.read(MAX_QUERY_BYTES + 1).decode(errors="replace")
-    scope = Scope(Path.cwd(), config=config_path(), refresh=refresh_with_progress)
+    scope = CodeScope(Path.cwd(), config=config_path(), refresh=refresh_with_progress)
     found = locate(
         scope, query, hits, limit, utc_now(), briefing_reader(scope.config, scope.directory)
     )

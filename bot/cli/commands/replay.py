@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bot.services.chat.message_lines import BadLine
     from bot.services.chat.replay import Summary
 
-MOST_TAGS_SHOWN = 15
+MAX_TAGS_SHOWN = 15
 
 
 @click.command()
@@ -87,13 +87,13 @@ def _replay_export(
 
 
 def _complaint(summary: "Summary") -> str:
-    from bot.services.chat.replay import MOST_BAD_LINES
+    from bot.services.chat.replay import MAX_BAD_LINES
 
     first, *others = summary.bad_lines
     complaint = str(first)
     if others:
         complaint += f"; also bad: {', '.join(str(line.number) for line in others)}"
-    if len(summary.bad_lines) == MOST_BAD_LINES:
+    if len(summary.bad_lines) == MAX_BAD_LINES:
         complaint += ", where reading stopped"
     return f"{complaint}. Good lines replayed: {summary.messages.total():,}."
 
@@ -143,7 +143,7 @@ def _print_text(summary: "Summary", *, stored: bool) -> None:
             click.echo(f"{count:8,}  {summary.decisions[name]:9,}  #{name}")
     if summary.tags:
         click.echo("\n   times  tag")
-        for tag, count in summary.tags.most_common(MOST_TAGS_SHOWN):
+        for tag, count in summary.tags.most_common(MAX_TAGS_SHOWN):
             click.echo(f"{count:8,}  {tag}")
     if not stored:
         click.echo("\nNothing was stored. --store stores it; --json lists every tag.")

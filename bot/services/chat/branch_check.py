@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from anchors.verify.report import Finding, Status
 from bot.services.chat.caller import Caller, visible_channels
 from bot.services.chat.catalog import Catalog
-from bot.services.reports.report import Code, Line, Report, Section
-from bot.services.reports.wording import RefusalError, Wording
+from bot.services.reports.report import CodeSpan, Line, Report, Section
+from bot.services.reports.wording import CommandError, Wording
 from bot.services.repositories import WatchedRepository
 from intents.errors import AnchorsError
 from intents.history.branches import list_branches
 from intents.store.queries import Scope
 from intents.store.store import Store
 
-MOST_FINDINGS = 10
+MAX_FINDINGS = 10
 # Each door answers on four threads, and `status` must not wait behind these.
-MOST_AT_ONCE = 2
+MAX_AT_ONCE = 2
 
 logger = logging.getLogger(__name__)
 
@@ -26,12 +26,12 @@ class BranchCheck:
     def __init__(self, store: Store, catalog: Catalog) -> None:
         self._store = store
         self._catalog = catalog
-        self._room = threading.Semaphore(MOST_AT_ONCE)
+        self._room = threading.Semaphore(MAX_AT_ONCE)
 
     def report(self, caller: Caller, typed: str, say: Wording) -> Report:
         branches = self._branches(caller, typed)
         if not self._room.acquire(blocking=False):
-            raise RefusalError("verify_busy")
+            raise CommandError("verify_busy")
         try:
             results = [(r, self._findings(caller, r, name, tip, say)) for r, name, tip in branches]
         finally:
@@ -42,11 +42,11 @@ class BranchCheck:
         sections = (
             Section(
                 f"{repository.name} @ {tip[:9]}",
-                tuple(_line(each, say) for each in findings[:MOST_FINDINGS]),
+                tuple(_line(each, say) for each in findings[:MAX_FINDINGS]),
             )
             for (repository, findings), (_, _, tip) in zip(results, branches, strict=True)
         )
-        hidden = sum(len(findings[MOST_FINDINGS:]) for _, findings in results)
+        hidden = sum(len(findings[MAX_FINDINGS:]) for _, findings in results)
         return Report(title, tuple(sections), (say("verify_more", count=hidden),) if hidden else ())
 
     def _branches(self, caller: Caller, typed: str) -> list[tuple[WatchedRepository, str, str]]:
@@ -54,7 +54,7 @@ class BranchCheck:
         known = self._store.channels.known()
         channels = [c for c in known if caller.channels is None or c.key in caller.channels]
         if not channels:
-            raise RefusalError("no_channels")
+            raise CommandError("no_channels")
         allowed = set().union(*map(self._catalog.mapped_to, channels))
         places = {place.name: place for place in self._catalog.known.places}
         found = [
@@ -65,7 +65,7 @@ class BranchCheck:
             if branch.name == name
         ]
         if not found:
-            raise RefusalError("unknown_branch")
+            raise CommandError("unknown_branch")
         return found
 
     def _findings(
@@ -83,11 +83,11 @@ class BranchCheck:
         except AnchorsError as error:
             # The cause may name a path of the daemon's host.
             logger.error("cannot verify a branch of %s: %s", repository.name, error)
-            raise RefusalError("verify_failed") from None
+            raise CommandError("verify_failed") from None
 
 
 def _line(finding: Finding, say: Wording) -> Line:
     label = f"{say(f'verify_{finding.status}')} · {say(f'verify_{finding.kind}')}"
-    place = (Code(f"{finding.file}:{finding.line}"),) if finding.file else ()
+    place = (CodeSpan(f"{finding.file}:{finding.line}"),) if finding.file else ()
     # Chat gets plain text, in which a backquote is only noise.
     return Line((label, *place, f"{finding.evidence}. {finding.fix}".replace("`", "").strip()))

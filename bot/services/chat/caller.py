@@ -28,7 +28,7 @@ class Caller:
 
 
 @dataclass(frozen=True)
-class Reply:
+class CommandReply:
     # For the caller alone.
     report: Report
     # For everyone in that channel: a new standing rule.

@@ -6,7 +6,7 @@ from bot.services.chat.catalog import Catalog
 from bot.services.chat.events import Deletion, Event, Message, ThumbsUp
 from bot.services.chat.interpreter import Interpreter
 from intents.model import Captured, Clock, Pointer
-from intents.store.messages import Change
+from intents.store.messages import MessageChange
 from intents.store.store import Store
 
 # "Last heard" is written this often at most, so that ordinary messages cost no commit.
@@ -25,7 +25,7 @@ class Capture:
         self._flushed: dict[str, datetime] = {}
         self._flushed_at: datetime | None = None
 
-    def handle(self, event: Event) -> Change:
+    def handle(self, event: Event) -> MessageChange:
         """Returns after the commit. Handling an event again changes nothing."""
         if isinstance(event, Deletion):
             return self._erase(event.pointer)
@@ -41,7 +41,7 @@ class Capture:
                 self._store.health.heard(platform, at)
                 self._flushed[platform] = at
 
-    def _hear(self, message: Message) -> Change:
+    def _hear(self, message: Message) -> MessageChange:
         now, platform = self._clock(), message.pointer.channel.platform
         at = min(message.edited_at or message.sent_at, now)
         self._heard[platform] = max(at, self._heard.get(platform, at))
@@ -52,9 +52,9 @@ class Capture:
 
     def _record(
         self, pointer: Pointer, captured: list[Captured], at: datetime, edited_at: datetime | None
-    ) -> Change:
+    ) -> MessageChange:
         if not captured and edited_at is None:
-            return Change()
+            return MessageChange()
         wanted = [
             one
             for one in captured
@@ -69,7 +69,7 @@ class Capture:
             keep_expired=self._keep_expired,
         )
 
-    def _erase(self, pointer: Pointer) -> Change:
+    def _erase(self, pointer: Pointer) -> MessageChange:
         self._interpreter.forget(pointer)
         key = self._store.keys.message(pointer.channel.key, pointer.message)
-        return Change(erased=self._store.messages.erase(key, self._clock()))
+        return MessageChange(erased=self._store.messages.erase(key, self._clock()))

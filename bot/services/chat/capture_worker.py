@@ -9,9 +9,9 @@ from concurrent.futures import Future
 from bot.services.chat.capture import Capture
 from bot.services.chat.events import Event
 from intents.errors import AnchorsError, StoreError
-from intents.store.messages import Change
+from intents.store.messages import MessageChange
 
-MOST_WAITING_EVENTS = 1_000
+MAX_WAITING_EVENTS = 1_000
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +24,9 @@ class CaptureWorker:
     def __init__(self, capture: Capture, before_queueing: Callable[[], None]) -> None:
         self._capture = capture
         self._before_queueing = before_queueing
-        self._waiting: queue.SimpleQueue[tuple[Event, Future[Change]] | None] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[tuple[Event, Future[MessageChange]] | None] = (
+            queue.SimpleQueue()
+        )
         self._thread = threading.Thread(target=self._work, name="capture", daemon=True)
         self._gate = threading.Lock()
         self._stopped = False
@@ -39,15 +41,15 @@ class CaptureWorker:
             self._waiting.put(None)
         self._thread.join()
 
-    def submit(self, event: Event) -> Future[Change]:
+    def submit(self, event: Event) -> Future[MessageChange]:
         """The future is done after the commit, or fails with CaptureError.
 
         Callbacks added to it run on the capture thread, so they must not wait for a network.
         """
         self._before_queueing()
-        future: Future[Change] = Future()
+        future: Future[MessageChange] = Future()
         with self._gate:
-            if self._stopped or self._waiting.qsize() >= MOST_WAITING_EVENTS:
+            if self._stopped or self._waiting.qsize() >= MAX_WAITING_EVENTS:
                 future.set_exception(CaptureError("capture is stopping or overloaded"))
             else:
                 self._waiting.put((event, future))
@@ -59,7 +61,7 @@ class CaptureWorker:
             # Or the last message would stay in memory until the next one.
             del next_one
 
-    def _handle(self, event: Event, future: Future[Change]) -> None:
+    def _handle(self, event: Event, future: Future[MessageChange]) -> None:
         if not future.set_running_or_notify_cancel():
             return
         try:

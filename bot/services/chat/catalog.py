@@ -17,7 +17,7 @@ from bot.services.code.indexing import read_index_settings
 from bot.services.repositories import WatchedRepository
 from bot.settings import Settings
 from intents.attribution.mentions import MentionFinder
-from intents.attribution.place import Activity, Place
+from intents.attribution.place import Activity, KnownRepository
 from intents.attribution.rules import RECENT_ACTIVITY
 from intents.detect.rules import KeywordRule
 from intents.errors import AnchorsError, SettingsError
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 # A branch made a moment before it is named in chat should be known, without a git call a message.
 BRANCH_LIST_SECONDS = 0.5
-MOST_ACTIVE_BRANCHES = 200
+MAX_ACTIVE_BRANCHES = 200
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Known:
     """One consistent view, replaced whole."""
 
     vocabulary: Vocabulary
-    places: tuple[Place, ...]
+    places: tuple[KnownRepository, ...]
     finder: MentionFinder = field(init=False)
 
     def __post_init__(self) -> None:
@@ -81,8 +81,8 @@ class Catalog:
         except AnchorsError as error:
             raise SettingsError(f"terms or rules in {config}: {error}") from None
         # Outside any repository, `detect` still shows what a message would give.
-        places = [Place(name=each.name, remote=each.remote) for each in repositories]
-        self.known = Known(vocabulary, tuple(places or [Place(name="")]))
+        places = [KnownRepository(name=each.name, remote=each.remote) for each in repositories]
+        self.known = Known(vocabulary, tuple(places or [KnownRepository(name="")]))
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -94,7 +94,9 @@ class Catalog:
         names = _names_at(repository.directory, _commit(repository, base)) if base else ()
         return Vocabulary.load(self._team_terms(), names)
 
-    def bind(self, places: Sequence[Place], decision: Decision, said: Said) -> dict[str, Decision]:
+    def bind(
+        self, places: Sequence[KnownRepository], decision: Decision, said: Said
+    ) -> dict[str, Decision]:
         """The decision in each of these repositories that has a key for it. Runs no git."""
         amounts, vocabulary = self._settings.amounts, self.vocabulary
         return {
@@ -150,7 +152,7 @@ class Catalog:
         taught = self._store.team.taught_terms() if self._store else ()
         return dict.fromkeys(taught, ()) | self._settings.terms
 
-    def _read(self, repository: WatchedRepository) -> Place | None:
+    def _read(self, repository: WatchedRepository) -> KnownRepository | None:
         if not repository.directory.exists():
             return None
         try:
@@ -163,7 +165,7 @@ class Catalog:
             logger.warning("cannot read %s: %s", repository.name, error)
             return None
         self._names[repository.name] = frozenset(names)
-        return Place(
+        return KnownRepository(
             name=repository.name,
             remote=repository.remote,
             branches=frozenset(branch.name for branch in branches),
@@ -198,7 +200,7 @@ class Catalog:
             and not any(fnmatchcase(branch.name, pattern) for pattern in long_lived)
         ]
         # With some left unread, "the only one that touches it" could not be told.
-        if len(recent) > MOST_ACTIVE_BRANCHES:
+        if len(recent) > MAX_ACTIVE_BRANCHES:
             return {}
         base_commit = _commit(repository, base)
         return {
@@ -206,7 +208,7 @@ class Catalog:
         }
 
 
-@lru_cache(maxsize=5 * MOST_ACTIVE_BRANCHES)
+@lru_cache(maxsize=5 * MAX_ACTIVE_BRANCHES)
 def _activity(directory: Path, branch: Branch, base_commit: str) -> Activity:
     return Activity(branch.committed_at, Names.of(touched_files(directory, branch, base_commit)))
 
@@ -215,7 +217,7 @@ def _commit(repository: WatchedRepository, ref: str) -> str:
     return git(repository.directory, "rev-parse", "--verify", ref)
 
 
-def _with_branches(place: Place, directory: Path) -> Place:
+def _with_branches(place: KnownRepository, directory: Path) -> KnownRepository:
     try:
         return replace(
             place, branches=frozenset(branch.name for branch in list_branches(directory))

@@ -6,18 +6,18 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from bot.services.chat.branch_check import BranchCheck
-from bot.services.chat.caller import Caller, Reply
+from bot.services.chat.caller import Caller, CommandReply
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.corrections import Corrector
 from bot.services.chat.durations import parse_duration
 from bot.services.chat.status import status_report
-from bot.services.reports.report import Code, Line, Report, Section
-from bot.services.reports.wording import RefusalError, Wording
+from bot.services.reports.report import CodeSpan, Line, Report, Section
+from bot.services.reports.wording import CommandError, Wording
 from intents.errors import StoreError
 from intents.model import Clock
 from intents.store.store import Store
 
-MOST_COMMAND_CHARACTERS = 1_000
+MAX_COMMAND_CHARACTERS = 1_000
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def is_command(text: str) -> bool:
     """Tells `keep 12` from "keep the redis pool", where a message may be either."""
     if _PREFIX.match(text):
         return True
-    name, rest = _split(text[:MOST_COMMAND_CHARACTERS])
+    name, rest = _split(text[:MAX_COMMAND_CHARACTERS])
     shape = _SYNTAX[name].unmistakable if name and text.strip() else None
     return shape is not None and re.fullmatch(shape, rest) is not None
 
@@ -82,42 +82,44 @@ class Commands:
         self._catalog = catalog
         self._branch_check = BranchCheck(store, catalog)
 
-    def run(self, caller: Caller, text: str) -> Reply:
+    def run(self, caller: Caller, text: str) -> CommandReply:
         """Bad input is answered, not raised, and the answer never repeats what was typed."""
         say = Wording(caller.language, self._clock())
         try:
             return self._run(caller, text, say)
-        except RefusalError as refusal:
-            return Reply(Report(say(refusal.phrase, **refusal.values)))
+        except CommandError as refusal:
+            return CommandReply(Report(say(refusal.phrase, **refusal.values)))
         except StoreError as error:
             logger.error("a command failed: %s", error)
-            return Reply(Report(say("store_failed")))
+            return CommandReply(Report(say("store_failed")))
 
-    def _run(self, caller: Caller, text: str, say: Wording) -> Reply:
-        if len(text) > MOST_COMMAND_CHARACTERS:
-            raise RefusalError("too_long", most=MOST_COMMAND_CHARACTERS)
+    def _run(self, caller: Caller, text: str, say: Wording) -> CommandReply:
+        if len(text) > MAX_COMMAND_CHARACTERS:
+            raise CommandError("too_long", most=MAX_COMMAND_CHARACTERS)
         name, rest = _split(text)
         if name is None:
-            raise RefusalError("unknown_command")
+            raise CommandError("unknown_command")
         if name == "help":
-            return Reply(_help(say))
+            return CommandReply(_help(say))
         if caller.channels is not None and not caller.channels:
-            raise RefusalError("no_channels")
+            raise CommandError("no_channels")
         words = [word.strip("`") for word in rest.split()]
         if name == "status" and len(words) <= 1:
             store, places = self._store, self._catalog.known.places
-            return Reply(status_report(store, places, caller, next(iter(words), None), say.now))
+            return CommandReply(
+                status_report(store, places, caller, next(iter(words), None), say.now)
+            )
         self._catalog.refresh_branches()
         if name == "verify" and len(words) == 1:
-            return Reply(self._branch_check.report(caller, words[0], say))
+            return CommandReply(self._branch_check.report(caller, words[0], say))
         corrector = Corrector(self._store, self._catalog, caller, say.now, self._maintainers)
         reply = _correct(corrector, name, words)
         if reply is None:
-            raise RefusalError("usage", usage=_SYNTAX[name].usage)
+            raise CommandError("usage", usage=_SYNTAX[name].usage)
         return reply
 
 
-def _correct(corrector: Corrector, name: str, words: list[str]) -> Reply | None:
+def _correct(corrector: Corrector, name: str, words: list[str]) -> CommandReply | None:
     match name, words:
         case "add", [_, *_]:
             return corrector.add(" ".join(words))
@@ -146,7 +148,7 @@ def _correct(corrector: Corrector, name: str, words: list[str]) -> Reply | None:
 
 def _help(say: Wording) -> Report:
     lines = tuple(
-        Line((Code(f"/anchors {syntax.usage}"), say(f"help_{name}")))
+        Line((CodeSpan(f"/anchors {syntax.usage}"), say(f"help_{name}")))
         for name, syntax in _SYNTAX.items()
         if name != "help"
     )

@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from bot.services.chat.caller import Caller, Reply, local_channel, visible_channels
+from bot.services.chat.caller import Caller, CommandReply, local_channel, visible_channels
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.status import intents_report
 from bot.services.reports.report import Report
-from bot.services.reports.wording import RefusalError, Wording
+from bot.services.reports.wording import CommandError, Wording
 from intents.attribution.mention import MentionKind
-from intents.attribution.place import Place
+from intents.attribution.place import KnownRepository
 from intents.attribution.rules import Clues, attribute, reachable
 from intents.detect.typed import parse_typed
 from intents.match.binding import bound_to
@@ -24,7 +24,7 @@ from intents.vocabulary.security import weakens_security
 from intents.vocabulary.vocabulary import normalise_term
 
 LINK_LIFETIME = timedelta(days=14)
-MOST_TYPED_TERMS = 4
+MAX_TYPED_TERMS = 4
 NO_BRANCH = ("none", "-", "无", "無")
 
 _UNSETTLED = (State.PENDING, State.UNNAMED, State.EXPIRED, State.SUPERSEDED)
@@ -50,17 +50,17 @@ class Corrector:
         self._is_maintainer = caller.channels is None or caller.user in maintainers
         self._scope = Scope(channels=visible_channels(caller, self._store), sources=(Source.CHAT,))
 
-    def add(self, text: str) -> Reply:
+    def add(self, text: str) -> CommandReply:
         known, channel = self._catalog.known, self._channel()
         mentions = known.finder.find(text)
         for mention in mentions:
             if mention.kind is MentionKind.UNKNOWN_BRANCH:
-                raise RefusalError("unknown_branch")
+                raise CommandError("unknown_branch")
             if mention.kind is not MentionKind.REPOSITORY:
                 text = text[: mention.start].ljust(mention.end) + text[mention.end :]
         decisions = parse_typed(text, known.vocabulary)
         if not decisions:
-            raise RefusalError("no_decision")
+            raise CommandError("no_decision")
         linked = self._store.team.linked_branches(self._caller.user, self._now)
         clues = Clues(at=self._now, mentions=mentions, linked=linked)
         mapped = self._catalog.mapped_to(channel)
@@ -69,7 +69,7 @@ class Corrector:
         texts = [text] if len(decisions) == 1 else [" ".join(d.subjects) for d in decisions]
         bound = [self._bound(places, *pair) for pair in zip(decisions, texts, strict=True)]
         if not decisions[0].is_named and not bound[0]:
-            raise RefusalError("no_known_words")
+            raise CommandError("no_known_words")
         intents = [
             chat_intent(
                 placement.decision,
@@ -85,18 +85,18 @@ class Corrector:
             )
         ]
         if not intents:
-            raise RefusalError("no_repository")
+            raise CommandError("no_repository")
         with self._store.database.writing():
             add = partial(self._store.corrections.add, opted_in=self._caller.opts_in)
             return self._done("added", *(add(intent, self._now) for intent in intents))
 
-    def drop(self, target: str) -> Reply:
+    def drop(self, target: str) -> CommandReply:
         with self._store.database.writing():
             return self._done(
                 "dropped", self._store.corrections.drop(self._find(target), self._now)
             )
 
-    def drop_since(self, span: timedelta) -> Reply:
+    def drop_since(self, span: timedelta) -> CommandReply:
         """Dismiss the channel's recent decisions, but none that was kept or recorded."""
         scope = self._scope
         if self._caller.channel or self._caller.channels is not None:
@@ -110,13 +110,13 @@ class Corrector:
                 self._store.corrections.drop(intent, self._now)
         return self._told("dropped_many", count=len(unsettled))
 
-    def keep(self, target: str, *, standing: bool = False) -> Reply:
+    def keep(self, target: str, *, standing: bool = False) -> CommandReply:
         if standing:
             self._require_maintainer()
         with self._store.database.writing():
             intent = self._find(target)
             if not intent.decision.is_named:
-                raise RefusalError("needs_name", number=intent.id)
+                raise CommandError("needs_name", number=intent.id)
             kept = self._store.corrections.keep(intent, self._now, standing=standing)
         reply = self._done("kept", kept)
         if kept.channel is None or not standing or intent.standing:
@@ -126,14 +126,14 @@ class Corrector:
             reply, announcements=((kept.channel, intents_report(title, [kept], self._say)),)
         )
 
-    def move(self, target: str, branch: str) -> Reply:
+    def move(self, target: str, branch: str) -> CommandReply:
         branches = self._branches(branch)
         with self._store.database.writing():
             intent = self._find_unsettled(target)
             repository = intent.repository
             if branches and repository not in branches:
                 if len(branches) > 1:
-                    raise RefusalError("unknown_branch")
+                    raise CommandError("unknown_branch")
                 repository = next(iter(branches))
             if repository != intent.repository:
                 words = " ".join(intent.decision.subjects)
@@ -144,7 +144,7 @@ class Corrector:
             )
         return self._done("moved", moved)
 
-    def name(self, target: str, words: str) -> Reply:
+    def name(self, target: str, words: str) -> CommandReply:
         with self._store.database.writing():
             intent = self._find_unsettled(target)
             decision = self._renamed(intent.decision, words)
@@ -153,7 +153,7 @@ class Corrector:
             decision = replace(decision, keys=keys, amount=None)
             return self._done("named", self._store.corrections.name(intent, decision, self._now))
 
-    def bind(self, target: str, choice: str) -> Reply:
+    def bind(self, target: str, choice: str) -> CommandReply:
         """`choice` is PATH::KEY, a candidate's number, or `none`."""
         with self._store.database.writing():
             intent = self._find(target)
@@ -166,33 +166,35 @@ class Corrector:
                 decision = bound_to(kept, [setting], self._catalog.vocabulary)
             return self._done("bound", self._store.corrections.bind(intent, decision, self._now))
 
-    def link(self, branch: str) -> Reply:
+    def link(self, branch: str) -> CommandReply:
         branches = self._branches(branch)
         self._store.team.link(self._caller.user, branches, self._now, self._now + LINK_LIFETIME)
         if not branches:
             return self._told("unlinked")
         return self._told("linked", days=LINK_LIFETIME.days, branch=next(iter(branches.values())))
 
-    def pause(self, span: timedelta) -> Reply:
+    def pause(self, span: timedelta) -> CommandReply:
         channel = self._channel()
         self._store.channels.ensure(channel)
         self._store.channels.pause(channel.key, self._now, self._now + span)
         phrase = "paused" if span else "resumed"
         return self._told(phrase, channel=channel.name, time=self._say.time(self._now + span))
 
-    def resume(self) -> Reply:
+    def resume(self) -> CommandReply:
         return self.pause(timedelta())
 
-    def teach(self, word: str) -> Reply:
+    def teach(self, word: str) -> CommandReply:
         self._require_maintainer()
         term = normalise_term(word)
         if term is None:
-            raise RefusalError("bad_term")
+            raise CommandError("bad_term")
         self._store.team.teach(term)
         self._catalog.refresh_words()
         return self._told("taught", term=term)
 
-    def _bound(self, places: Sequence[Place], decision: Decision, text: str) -> dict[str, Decision]:
+    def _bound(
+        self, places: Sequence[KnownRepository], decision: Decision, text: str
+    ) -> dict[str, Decision]:
         said = read_said(text, 0, len(text), self._catalog.vocabulary)
         return self._catalog.bind(places, decision, said)
 
@@ -208,10 +210,10 @@ class Corrector:
         index = next((place.keys for place in places), None)
         settings = index.in_file(path.removeprefix("./")) if index else []
         if not settings:
-            raise RefusalError("unknown_file")
+            raise CommandError("unknown_file")
         setting = next((each for each in settings if each.entry.key == name), None)
         if setting is None:
-            raise RefusalError("unknown_key")
+            raise CommandError("unknown_key")
         return setting
 
     def _renamed(self, decision: Decision, words: str) -> Decision:
@@ -220,9 +222,9 @@ class Corrector:
         whole = [typed for typed in parse_typed(words, vocabulary) if typed.is_named]
         if whole and not vocabulary.term_for(words):
             return whole[0]
-        subjects = vocabulary.terms_in(words)[:MOST_TYPED_TERMS]
+        subjects = vocabulary.terms_in(words)[:MAX_TYPED_TERMS]
         if not subjects:
-            raise RefusalError("no_known_words")
+            raise CommandError("no_known_words")
         renamed = replace(decision, subjects=subjects, confidence=1.0)
         return replace(renamed, weakens_security=weakens_security(renamed))
 
@@ -234,7 +236,7 @@ class Corrector:
             p.name: name for p in self._catalog.known.places if (name := p.branch_called(typed))
         }
         if not found:
-            raise RefusalError("unknown_branch")
+            raise CommandError("unknown_branch")
         return found
 
     def _find(self, target: str) -> Intent:
@@ -247,9 +249,9 @@ class Corrector:
             tagged = self._store.queries.by_tag(self._scope, target.lower(), self._now)
             found = [intent for intent in tagged if intent.state not in _ENDED] or tagged
         if not found:
-            raise RefusalError("no_such_intent")
+            raise CommandError("no_such_intent")
         if len(found) > 1:
-            raise RefusalError(
+            raise CommandError(
                 "ambiguous_intent", numbers=", ".join(str(i.id) for i in found[-10:])
             )
         if found[0].standing:
@@ -259,7 +261,7 @@ class Corrector:
     def _find_unsettled(self, target: str) -> Intent:
         intent = self._find(target)
         if intent.state in (State.RECORDED, State.ARCHIVED):
-            raise RefusalError("already_settled")
+            raise CommandError("already_settled")
         return intent
 
     def _channel(self) -> Channel:
@@ -267,15 +269,15 @@ class Corrector:
         if caller.channel is None or not (
             caller.channels is None or caller.channel.key in caller.channels
         ):
-            raise RefusalError("needs_channel")
+            raise CommandError("needs_channel")
         return caller.channel
 
     def _require_maintainer(self) -> None:
         if not self._is_maintainer:
-            raise RefusalError("needs_maintainer")
+            raise CommandError("needs_maintainer")
 
-    def _done(self, phrase: str, *intents: Intent) -> Reply:
-        return Reply(intents_report(self._say(phrase), intents, self._say))
+    def _done(self, phrase: str, *intents: Intent) -> CommandReply:
+        return CommandReply(intents_report(self._say(phrase), intents, self._say))
 
-    def _told(self, phrase: str, **values: object) -> Reply:
-        return Reply(Report(self._say(phrase, **values)))
+    def _told(self, phrase: str, **values: object) -> CommandReply:
+        return CommandReply(Report(self._say(phrase, **values)))

@@ -64,7 +64,7 @@ class ChatDoor(Protocol):
 
 
 @dataclass(frozen=True)
-class Check:
+class DoctorCheck:
     """One finding of `anchors doctor`."""
 
     subject: str

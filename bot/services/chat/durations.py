@@ -3,9 +3,9 @@
 import re
 from datetime import timedelta
 
-from bot.services.reports.wording import RefusalError
+from bot.services.reports.wording import CommandError
 
-LONGEST_DURATION = timedelta(days=7)
+MAX_DURATION = timedelta(days=7)
 
 _UNITS = {
     timedelta(minutes=1): ("m", "min", "mins", "minute", "minutes", "分", "分钟", "分鐘"),
@@ -21,6 +21,6 @@ def parse_duration(text: str) -> timedelta:
     parts = _PART.findall(spelled)
     if not _PART.sub("", spelled) and all(unit in _SPANS for _, unit in parts):
         span = sum((float(count) * _SPANS[unit] for count, unit in parts), timedelta())
-        if timedelta() < span <= LONGEST_DURATION:
+        if timedelta() < span <= MAX_DURATION:
             return span
-    raise RefusalError("bad_duration", days=LONGEST_DURATION.days)
+    raise CommandError("bad_duration", days=MAX_DURATION.days)

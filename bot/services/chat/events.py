@@ -6,7 +6,7 @@ from datetime import datetime
 from intents.model import Pointer
 
 # Slack's own limit. A longer message is not read at all: half of it could mean the opposite.
-MOST_MESSAGE_CHARACTERS = 40_000
+MAX_MESSAGE_CHARACTERS = 40_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

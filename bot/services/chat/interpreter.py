@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from bot.services.chat.catalog import Catalog, Known
-from bot.services.chat.events import MOST_MESSAGE_CHARACTERS, Message, ThumbsUp
+from bot.services.chat.events import MAX_MESSAGE_CHARACTERS, Message, ThumbsUp
 from intents.attribution.rules import Clues, attribute, reachable
 from intents.attribution.threads import ThreadMemory
 from intents.detect.detector import Detector
@@ -40,7 +40,7 @@ class Interpreter:
 
     def read(self, message: Message) -> list[Captured]:
         known = self._current()
-        text = message.text if len(message.text) <= MOST_MESSAGE_CHARACTERS else ""
+        text = message.text if len(message.text) <= MAX_MESSAGE_CHARACTERS else ""
         mentions = known.finder.find(text)
         self._threads.remember(message.pointer, mentions)
         turn = self._turn(message.pointer, message.author, message.sent_at)

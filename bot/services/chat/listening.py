@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 HEARTBEAT = timedelta(seconds=15)
 # A longer silence between heartbeats means that nobody was listening.
-LONGEST_UNNOTICED_GAP = 4 * HEARTBEAT
+MAX_UNNOTICED_GAP = 4 * HEARTBEAT
 
 
 def matches(patterns: Iterable[str], channel_id: str, name: str) -> bool:
@@ -46,7 +46,7 @@ class Listening:
             last = known.ok_at if known else None
             was_down = platform in self._down
             self._down.discard(platform)
-            if last is None or not (was_down or now - last > LONGEST_UNNOTICED_GAP):
+            if last is None or not (was_down or now - last > MAX_UNNOTICED_GAP):
                 return None
             gap = Gap(platform, last, now)
             self._store.health.note_gap(gap)

@@ -10,22 +10,22 @@ from typing import IO, Annotated
 from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError
 
 from bot.services.chat.caller import local_channel
-from bot.services.chat.events import MOST_MESSAGE_CHARACTERS, Message
+from bot.services.chat.events import MAX_MESSAGE_CHARACTERS, Message
 from bot.services.chat.message_times import time_among
 from intents.errors import AnchorsError
 from intents.model import Clock, Pointer
 
 # Room for the longest message with every character escaped.
-MOST_LINE_BYTES = 1024 * 1024
+MAX_LINE_BYTES = 1024 * 1024
 DEFAULT_CHANNEL = "infra"
 
 _Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 
 
-class _Line(BaseModel):
+class _MessageLine(BaseModel):
     model_config = ConfigDict(extra="allow", hide_input_in_errors=True, coerce_numbers_to_str=True)
 
-    text: Annotated[StrictStr, Field(max_length=MOST_MESSAGE_CHARACTERS)]
+    text: Annotated[StrictStr, Field(max_length=MAX_MESSAGE_CHARACTERS)]
     user: _Name | None = None
     channel: _Name = DEFAULT_CHANNEL
     thread: _Name | None = None
@@ -42,17 +42,17 @@ class BadLine:
 
 
 def typed_message(text: str, clock: Clock) -> Message:
-    if len(text) > MOST_MESSAGE_CHARACTERS:
-        raise AnchorsError(f"a message may have {MOST_MESSAGE_CHARACTERS:,} characters at most")
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise AnchorsError(f"a message may have {MAX_MESSAGE_CHARACTERS:,} characters at most")
     pointer = Pointer(channel=local_channel(DEFAULT_CHANNEL), message=uuid.uuid4().hex)
     return Message(pointer=pointer, text=text, sent_at=clock())
 
 
 def read_message_lines(stream: IO[bytes], clock: Clock) -> Iterator[Message | BadLine]:
     """Empty lines are skipped. A line past the size limit ends the reading."""
-    for number, raw in enumerate(iter(partial(stream.readline, MOST_LINE_BYTES + 1), b""), start=1):
-        if len(raw) > MOST_LINE_BYTES:
-            yield BadLine(number, f"longer than {MOST_LINE_BYTES:,} bytes, so reading stopped here")
+    for number, raw in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), start=1):
+        if len(raw) > MAX_LINE_BYTES:
+            yield BadLine(number, f"longer than {MAX_LINE_BYTES:,} bytes, so reading stopped here")
             return
         parsed = _parse(raw, clock)
         if parsed is not None:
@@ -69,7 +69,9 @@ def _parse(raw: bytes, clock: Clock) -> Message | str | None:
         if not isinstance(fields, dict):
             return 'should be a JSON object such as {"text": "..."}'
         named = ((name.strip().lower(), value) for name, value in fields.items())
-        line = _Line.model_validate({n: v for n, v in named if n == "text" or v not in (None, "")})
+        line = _MessageLine.model_validate(
+            {n: v for n, v in named if n == "text" or v not in (None, "")}
+        )
     except UnicodeDecodeError:
         return "not UTF-8; save the file as UTF-8"
     except json.JSONDecodeError as error:
@@ -82,7 +84,7 @@ def _parse(raw: bytes, clock: Clock) -> Message | str | None:
     return _to_message(line, clock)
 
 
-def _to_message(line: _Line, clock: Clock) -> Message | str:
+def _to_message(line: _MessageLine, clock: Clock) -> Message | str:
     sent_at = time_among(line.model_extra or {}, clock())
     if isinstance(sent_at, str):
         return sent_at

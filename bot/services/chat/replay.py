@@ -23,7 +23,7 @@ BATCH = 50
 # SQLite keeps no queue of writers: one that waits tries again every tenth of a second.
 MAX_LOCK_SECONDS, YIELD_SECONDS = 1.0, 0.12
 # Past this many, it is the wrong kind of file.
-MOST_BAD_LINES = 20
+MAX_BAD_LINES = 20
 
 
 class ChatExport(Protocol):
@@ -99,7 +99,7 @@ def _good(
             yield event
             continue
         bad_lines.append(event)
-        if len(bad_lines) >= MOST_BAD_LINES:
+        if len(bad_lines) >= MAX_BAD_LINES:
             return
 
 

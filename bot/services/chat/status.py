@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from bot.services.chat.caller import Caller, visible_channels
-from bot.services.chat.listening import LONGEST_UNNOTICED_GAP
+from bot.services.chat.listening import MAX_UNNOTICED_GAP
 from bot.services.reports.intent_lines import IntentLines
 from bot.services.reports.report import Line, Report, Section
 from bot.services.reports.wording import Wording, platform_name
-from intents.attribution.place import Place
+from intents.attribution.place import KnownRepository
 from intents.merge.reversals import Conflict, find_breaches, find_conflicts
 from intents.model import CHAT_LIFETIME, Intent, Source, State
 from intents.store.health import Condition, repository_component
@@ -17,10 +17,10 @@ from intents.store.queries import Scope
 from intents.store.store import Store
 
 # With the headings and notes, these fit one message of a chat platform.
-MOST_IN_FORCE = 12
-MOST_OF_OTHER_KINDS = 4
-MOST_FROM_GIT = 10
-MOST_GAPS = 3
+MAX_IN_FORCE = 12
+MAX_OF_OTHER_KINDS = 4
+MAX_FROM_GIT = 10
+MAX_GAPS = 3
 # The newest decisions, for which conflicts are looked for.
 MAX_WEIGHED = 40
 RECENTLY_EXPIRED = timedelta(days=3)
@@ -29,16 +29,20 @@ _GIT_SOURCES = (Source.COMMIT, Source.PULL_REQUEST, Source.REVIEW)
 
 
 def status_report(
-    store: Store, places: Sequence[Place], caller: Caller, branch: str | None, now: datetime
+    store: Store,
+    places: Sequence[KnownRepository],
+    caller: Caller,
+    branch: str | None,
+    now: datetime,
 ) -> Report:
     say = Wording(caller.language, now)
     lines = IntentLines(say, places)
     channels = visible_channels(caller, store)
     chat = Scope(channels=channels, branch=branch, sources=(Source.CHAT,))
-    live = store.queries.in_force(chat, now, MOST_IN_FORCE)
-    unnamed = store.queries.unnamed(chat, now, MOST_OF_OTHER_KINDS)
-    expired = store.queries.expired_since(chat, now - RECENTLY_EXPIRED, now, MOST_OF_OTHER_KINDS)
-    from_git = store.queries.in_force(replace(chat, sources=_GIT_SOURCES), now, MOST_FROM_GIT)
+    live = store.queries.in_force(chat, now, MAX_IN_FORCE)
+    unnamed = store.queries.unnamed(chat, now, MAX_OF_OTHER_KINDS)
+    expired = store.queries.expired_since(chat, now - RECENTLY_EXPIRED, now, MAX_OF_OTHER_KINDS)
+    from_git = store.queries.in_force(replace(chat, sources=_GIT_SOURCES), now, MAX_FROM_GIT)
     # A branch also answers to the decisions that have none, or that have landed.
     reaching = store.queries.in_force(replace(chat, branch=None), now, MAX_WEIGHED)
     conflicts = conflicts_of(store, channels, reaching.intents, now)
@@ -48,7 +52,7 @@ def status_report(
     extras = (
         (
             "conflicts",
-            [lines.conflict_line(conflict) for conflict in conflicts[:MOST_OF_OTHER_KINDS]],
+            [lines.conflict_line(conflict) for conflict in conflicts[:MAX_OF_OTHER_KINDS]],
         ),
         ("from_git", [lines.line(intent, lines.place(intent)) for intent in listed_from_git]),
         ("unnamed", [lines.unnamed_line(intent) for intent in unnamed.intents]),
@@ -101,7 +105,7 @@ def conflicts_of(
 
 
 def _health_notes(
-    store: Store, places: Sequence[Place], channels: Collection[str] | None, say: Wording
+    store: Store, places: Sequence[KnownRepository], channels: Collection[str] | None, say: Wording
 ) -> Iterator[str]:
     conditions = store.health.conditions()
     chats = [
@@ -112,7 +116,7 @@ def _health_notes(
     for condition in chats:
         yield from _chat_notes(condition, say)
     yield from map(
-        IntentLines(say).gap, store.health.gaps_since(say.now - CHAT_LIFETIME)[-MOST_GAPS:]
+        IntentLines(say).gap, store.health.gaps_since(say.now - CHAT_LIFETIME)[-MAX_GAPS:]
     )
     paused = {pause.channel_key: pause.ends_at for pause in store.channels.pauses_at(say.now)}
     for channel in store.channels.known() if paused else ():
@@ -130,5 +134,5 @@ def _chat_notes(condition: Condition, say: Wording) -> Iterator[str]:
         yield say("last_heard", platform=platform, ago=say.ago(heard), time=say.time(heard))
     if condition.problem:
         yield say("chat_problem", platform=platform, problem=condition.problem)
-    if condition.ok_at and (condition.problem or say.now - condition.ok_at > LONGEST_UNNOTICED_GAP):
+    if condition.ok_at and (condition.problem or say.now - condition.ok_at > MAX_UNNOTICED_GAP):
         yield say("not_listening", platform=platform, time=say.time(condition.ok_at))

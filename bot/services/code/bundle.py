@@ -5,11 +5,11 @@ from pathlib import Path
 
 from anchors.pack.bundle import bundle_of
 from anchors.pack.failures import summarise_failures
-from bot.services.code.context import Scope, open_scope
+from bot.services.code.context import CodeScope, open_scope
 from intents.errors import AnchorsError
 
 
-def collect_bundle(scope: Scope, ci_reports: Sequence[Path]) -> dict[str, object]:
+def collect_bundle(scope: CodeScope, ci_reports: Sequence[Path]) -> dict[str, object]:
     with open_scope(scope) as (code, focus, failure):
         if failure:
             raise AnchorsError(failure)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from anchors.changes.files import resolve_commit
 from anchors.graph.graph import Graph, graph_is_cold, open_graph
 from anchors.history.heat import load_heat
-from anchors.history.log import History, load_history
+from anchors.history.log import CommitLog, load_history
 from anchors.index.index import Index
 from anchors.languages.facts import shortened
 from anchors.pack.budget import DEFAULT_TOKENS, Budget, fit
@@ -38,7 +38,7 @@ _COLD = "the code index is not built yet, so relationships are missing; `anchors
 
 
 @dataclass(frozen=True)
-class Scope:
+class CodeScope:
     """Which code a pack or bundle is about."""
 
     directory: Path
@@ -62,7 +62,7 @@ class Scope:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PackRequest(Scope):
+class PackRequest(CodeScope):
     # Whose intents; by default the checked-out branch's, or none for a commit.
     branch: str | None = None
     budget: int = DEFAULT_TOKENS
@@ -135,11 +135,11 @@ def _briefing_or_failure(
 
 
 @contextmanager
-def open_scope(scope: Scope) -> Iterator[tuple[Code, Focus, str]]:
+def open_scope(scope: CodeScope) -> Iterator[tuple[Code, Focus, str]]:
     """The code, the files in focus, and why the anchors could not be refreshed, if so."""
     settings = load_code_settings(scope.config)
     with open_repository(scope.directory, scope.config, scope.commit) as index:
-        graph, history, failure = None, History([]), ""
+        graph, history, failure = None, CommitLog([]), ""
         try:
             tip = index.commit or resolve_commit(index.root, "HEAD")
             history = load_history(index.root, tip, index.cache_directory)

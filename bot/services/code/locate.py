@@ -12,7 +12,7 @@ from anchors.pack.binding import Binder
 from anchors.pack.code import Code, Focus
 from anchors.pack.decisions import by_importance
 from bot.services.code.briefing import PATIENT_SECONDS, ReadBriefing
-from bot.services.code.context import Scope, open_scope
+from bot.services.code.context import CodeScope, open_scope
 from intents.errors import AnchorsError, StoreError
 from intents.git import current_branch
 from intents.history.extract.commits import commit_decisions
@@ -46,7 +46,7 @@ class Location:
 
 
 def locate(
-    scope: Scope,
+    scope: CodeScope,
     text: str,
     hits: Sequence[str],
     limit: int,
@@ -84,7 +84,7 @@ def locate(
 
 
 def _intents_about(
-    query: Query, scope: Scope, now: datetime, read_briefing: ReadBriefing
+    query: Query, scope: CodeScope, now: datetime, read_briefing: ReadBriefing
 ) -> tuple[list[Intent], str | None]:
     branch = current_branch(scope.directory)
     try:

@@ -22,7 +22,7 @@ from anchors.verify.report import EXISTENCE, NEGATIVE, Finding, Status
 from anchors.verify.snippets import Snippet, check_snippets, placed
 from bot.config_file import missed_intents_notice
 from bot.services.code.briefing import PATIENT_SECONDS, ReadBriefing
-from bot.services.code.context import Scope, open_scope
+from bot.services.code.context import CodeScope, open_scope
 from bot.services.code.indexing import read_index_settings
 from bot.services.code.settings import load_code_settings
 from intents.errors import AnchorsError, SettingsError
@@ -41,7 +41,7 @@ _NO_STORE = Finding(
 
 
 @dataclass(frozen=True, kw_only=True)
-class VerifyRequest(Scope):
+class VerifyRequest(CodeScope):
     # Whose intents; by default the checked-out branch's.
     branch: str | None = None
     # A patch or some code, to check in place of the branch.

@@ -10,21 +10,21 @@ from bot.services.chat.status import conflicts_of
 from bot.services.digest.destinations import Audience
 from bot.services.digest.likely_files import likely_files
 from bot.services.reports.intent_lines import SEPARATOR, IntentLines
-from bot.services.reports.report import Code, Line, Report, Section
+from bot.services.reports.report import CodeSpan, Line, Report, Section
 from bot.services.reports.wording import Wording
 from intents.merge.reversals import Conflict
 from intents.model import Intent, Source, State
 from intents.store.health import Gap
 from intents.store.queries import Scope
-from intents.store.retention import LONGEST_RETENTION
+from intents.store.retention import MAX_RETENTION
 from intents.store.store import Store
 
 # Of each kind. Past this, a digest is no longer read.
-MOST_LISTED = 100
-MOST_WITH_FILES = 30
-MOST_GAPS = 5
+MAX_LISTED = 100
+MAX_WITH_FILES = 30
+MAX_GAPS = 5
 # A restart is no news.
-SHORTEST_GAP = timedelta(minutes=1)
+MIN_GAP = timedelta(minutes=1)
 
 _NOT_COUNTED = (State.DISMISSED, State.SUPERSEDED, State.UNNAMED)
 
@@ -55,7 +55,7 @@ class Digest:
 
 def gather(store: Store, catalog: Catalog, audience: Audience, now: datetime) -> Digest:
     """Everything since the last digest that arrived whole."""
-    since = store.digests.last_complete(audience.channel.key) or now - LONGEST_RETENTION
+    since = store.digests.last_complete(audience.channel.key) or now - MAX_RETENTION
     scope = Scope(channels=audience.readable, sources=(Source.CHAT,))
     recent = store.queries.chat_since(scope, since, now)
     merged = [
@@ -69,14 +69,14 @@ def gather(store: Store, catalog: Catalog, audience: Audience, now: datetime) ->
         audience=audience,
         merged_silent=with_files[: len(merged)],
         silent=with_files[len(merged) :],
-        conflicts=conflicts_of(store, audience.readable, silent[:MOST_LISTED], now),
+        conflicts=conflicts_of(store, audience.readable, silent[:MAX_LISTED], now),
         unnamed=[i for i in recent if i.state is State.UNNAMED and i.decided_at > since],
         gaps=[
             gap
             for gap in store.health.gaps_since(since)
             if gap.platform.partition("-")[0] == audience.channel.platform
             and not gap.recovered
-            and gap.ends_at - gap.starts_at >= SHORTEST_GAP
+            and gap.ends_at - gap.starts_at >= MIN_GAP
         ],
         decisions=counted_decisions(recent),
     )
@@ -94,20 +94,20 @@ def digest_report(digest: Digest, catalog: Catalog, language: str, now: datetime
         age = say.ago(intent.decided_at)
         line = lines.line(intent, place, age, expired, share if recorded else None)
         label = (SEPARATOR, say("likely_files")) if intent.files else ()
-        return Line((*line.parts, *label, *map(Code, intent.files)), line.controls)
+        return Line((*line.parts, *label, *map(CodeSpan, intent.files)), line.controls)
 
     def section(heading: str, found: Sequence[Line]) -> list[Section]:
-        return [Section(say(heading), tuple(found[:MOST_LISTED]))] if found else []
+        return [Section(say(heading), tuple(found[:MAX_LISTED]))] if found else []
 
     sections = [
         *section("merged_silent", [silent_line(i, lines.place(i)) for i in digest.merged_silent]),
-        *lines.by_branch(digest.silent[:MOST_LISTED], silent_line),
+        *lines.by_branch(digest.silent[:MAX_LISTED], silent_line),
         *section("conflicts", [lines.conflict_line(conflict) for conflict in digest.conflicts]),
         *section("unnamed", [lines.unnamed_line(intent) for intent in digest.unnamed]),
-        *section("gaps", [Line((lines.gap(gap),)) for gap in digest.gaps[-MOST_GAPS:]]),
+        *section("gaps", [Line((lines.gap(gap),)) for gap in digest.gaps[-MAX_GAPS:]]),
     ]
     kinds = (digest.merged_silent, digest.silent, digest.unnamed)
-    hidden = sum(len(kind[MOST_LISTED:]) for kind in kinds)
+    hidden = sum(len(kind[MAX_LISTED:]) for kind in kinds)
     notes = [say("digest_more", count=hidden)] if hidden else []
     if total := len(digest.decisions):
         percent = round(100 * digest.recorded / total)
@@ -130,7 +130,7 @@ def _with_files(catalog: Catalog, intents: list[Intent]) -> list[Intent]:
     directories = {each.name: each.directory for each in catalog.repositories}
     return [
         replace(i, files=likely_files(directories[i.repository], i.decision, catalog.vocabulary))
-        if position < MOST_WITH_FILES and i.repository in directories and not i.keys
+        if position < MAX_WITH_FILES and i.repository in directories and not i.keys
         else i
         for position, i in enumerate(intents)
     ]

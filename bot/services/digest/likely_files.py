@@ -8,7 +8,7 @@ from intents.match.subject import Names
 from intents.model import Decision, words_of
 from intents.vocabulary.vocabulary import Vocabulary
 
-MOST_LIKELY_FILES = 3
+MAX_LIKELY_FILES = 3
 SEARCH_SECONDS = 10
 
 _NOT_CODE = (
@@ -37,7 +37,7 @@ def likely_files(directory: Path, decision: Decision, vocabulary: Vocabulary) ->
         named = Names.of([path]).share_of(decision, vocabulary)
         return is_test(path), -named, path.count("/"), path
 
-    return tuple(sorted(paths, key=rank)[:MOST_LIKELY_FILES])
+    return tuple(sorted(paths, key=rank)[:MAX_LIKELY_FILES])
 
 
 def _files_holding(directory: Path, word: str) -> set[str]:

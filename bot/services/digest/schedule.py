@@ -7,7 +7,7 @@ from datetime import timedelta
 from enum import StrEnum
 
 from bot.services.chat.catalog import Catalog
-from bot.services.chat.door import Check, NotDeliveredError, Poster
+from bot.services.chat.door import DoctorCheck, NotDeliveredError, Poster
 from bot.services.digest.destinations import Audience, audiences
 from bot.services.digest.gathering import digest_report, gather
 from bot.settings import DigestSettings
@@ -26,7 +26,7 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
-class Delivery:
+class DigestDelivery:
     channel: Channel
     outcome: Outcome
     problem: str | None = None
@@ -41,7 +41,7 @@ class DigestSender:
     clock: Clock
     catalog: Catalog
 
-    def send_due(self, posters: Sequence[Poster]) -> list[Delivery]:
+    def send_due(self, posters: Sequence[Poster]) -> list[DigestDelivery]:
         """The scheduler's job. A day missed altogether is covered by the next digest."""
         if not self.settings.enabled:
             return []
@@ -62,29 +62,29 @@ class DigestSender:
                     digests.skip(key, today, now)
         return deliveries
 
-    def send_now(self, posters: Sequence[Poster]) -> list[Delivery]:
+    def send_now(self, posters: Sequence[Poster]) -> list[DigestDelivery]:
         """Send today's digests whatever the time, except those that have gone."""
         for poster in posters:
             poster.discover_channels()
         return [self._send(*pair) for pair in _reachable(self._audiences(), posters)]
 
-    def _send(self, audience: Audience, poster: Poster) -> Delivery:
+    def _send(self, audience: Audience, poster: Poster) -> DigestDelivery:
         withheld = _why_withheld(audience, poster)
         delivery = self._post(audience.alone() if withheld else audience, poster)
         return replace(delivery, withheld=withheld)
 
-    def _post(self, audience: Audience, poster: Poster) -> Delivery:
+    def _post(self, audience: Audience, poster: Poster) -> DigestDelivery:
         digests, now, channel = self.store.digests, self.clock(), audience.channel
         today = now.astimezone(audience.zone).date()
         digest = gather(self.store, self.catalog, audience, now)
         if digest.is_empty:
-            return Delivery(channel, Outcome.NOTHING)
+            return DigestDelivery(channel, Outcome.NOTHING)
         report = digest_report(
             digest, self.catalog, audience.schedule.language or poster.language, now
         )
         pages = poster.pages(report)
         if not digests.claim(channel.key, today, now):
-            return Delivery(channel, Outcome.ALREADY_SENT)
+            return DigestDelivery(channel, Outcome.ALREADY_SENT)
         for number, page in enumerate(pages):
             try:
                 poster.post(channel, page)
@@ -94,20 +94,20 @@ class DigestSender:
                 # Once anything may have been seen, the rest waits for tomorrow's digest.
                 if number == 0 and isinstance(error, NotDeliveredError):
                     digests.release(channel.key, today)
-                return Delivery(channel, Outcome.FAILED, str(error))
+                return DigestDelivery(channel, Outcome.FAILED, str(error))
         digests.complete(
             channel.key, today, [intent.id for intent in digest.listed if intent.id], now
         )
-        return Delivery(channel, Outcome.SENT)
+        return DigestDelivery(channel, Outcome.SENT)
 
     def _audiences(self) -> list[Audience]:
         return audiences(self.settings, self.store)
 
 
-def check_covers(everyone: Sequence[Audience], posters: Sequence[Poster]) -> list[Check]:
+def check_covers(everyone: Sequence[Audience], posters: Sequence[Poster]) -> list[DoctorCheck]:
     """For `doctor`: each destination whose `covers` would be withheld."""
     return [
-        Check(f"digest for #{audience.channel.name}", ok=False, detail=withheld)
+        DoctorCheck(f"digest for #{audience.channel.name}", ok=False, detail=withheld)
         for audience, poster in _reachable(everyone, posters)
         if (withheld := _why_withheld(audience, poster))
     ]

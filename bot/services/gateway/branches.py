@@ -14,7 +14,7 @@ _HEAD = "# branch.head "
 _NEVER_IN_A_BRANCH = frozenset(" *?[\\")
 
 
-class Source(NamedTuple):
+class CodeSource(NamedTuple):
     """Two are equal only if the code is the same."""
 
     directory: Path
@@ -24,7 +24,7 @@ class Source(NamedTuple):
     edits: tuple[object, ...] = ()
 
 
-def find_source(directory: Path, branch: str | None, last: Source | None) -> Source:
+def find_source(directory: Path, branch: str | None, last: CodeSource | None) -> CodeSource:
     """The work tree that has the branch checked out, or else its newest commit."""
     if branch is None and _is_work_tree(directory):
         return _work_tree(directory)
@@ -42,7 +42,7 @@ def find_source(directory: Path, branch: str | None, last: Source | None) -> Sou
     if len(tips) > 1:
         tips = {each.tip for each in list_branches(directory) if each.name == name}
     if tips:
-        return Source(directory, name, tips.pop())
+        return CodeSource(directory, name, tips.pop())
     # Before its first commit, a branch has no ref.
     if name == current_branch(directory) and _is_work_tree(directory):
         return _work_tree(directory)
@@ -65,7 +65,7 @@ def _is_work_tree(directory: Path) -> bool:
     return (directory / ".git").exists()
 
 
-def _work_tree(directory: Path) -> Source:
+def _work_tree(directory: Path) -> CodeSource:
     options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
     status = git_bytes(directory, "status", *options, "-uall", "--ignore-submodules")
     rows = os.fsdecode(status).split("\0")
@@ -77,4 +77,4 @@ def _work_tree(directory: Path) -> Source:
             with suppress(OSError):
                 found = (directory / row.split(" ", fields)[-1]).lstat()
                 edits.append((found.st_ctime_ns, found.st_size))
-    return Source(directory, None if head == "(detached)" else head, None, tuple(edits))
+    return CodeSource(directory, None if head == "(detached)" else head, None, tuple(edits))

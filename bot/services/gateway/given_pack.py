@@ -11,13 +11,13 @@ from anchors.index.index import Index
 from anchors.markup import visible
 from anchors.pack.model import Check, Mode
 from anchors.verify.report import Finding, Status
-from bot.services.gateway.open_branch import Snapshot
+from bot.services.gateway.open_branch import BranchSnapshot
 from bot.services.gateway.refusal import RefusalError
 
 VERSION, INSTRUCTIONS = "version", "instructions"
 # Above what the largest budget holds.
 MAX_PACK_CHARACTERS = 1_000_000
-MOST_NAMED = 5
+MAX_NAMED = 5
 
 _REMAKE = "run `anchors compress` again, or leave the pack out and the gateway builds one"
 
@@ -67,10 +67,10 @@ class GivenPack:
         self.branch = self._pack.branch
         self._tags = {tag for each in self._pack.intent_anchors for tag in (each.tag, *each.like)}
 
-    def check(self, snapshot: Snapshot) -> list[Finding]:
+    def check(self, snapshot: BranchSnapshot) -> list[Finding]:
         return [self._version(snapshot), self._instructions(snapshot)]
 
-    def _version(self, snapshot: Snapshot) -> Finding:
+    def _version(self, snapshot: BranchSnapshot) -> Finding:
         current = snapshot.rendered.pack.anchor_version
         given = self._pack.anchor_version
         is_same_code = given.partition(".")[0] == current.partition(".")[0]
@@ -91,7 +91,7 @@ class GivenPack:
         cause = "the pack's code is current, but the branch's own pack has other intents"
         return Finding(VERSION, Status.UNKNOWN, cause, _REMAKE)
 
-    def _instructions(self, snapshot: Snapshot) -> Finding:
+    def _instructions(self, snapshot: BranchSnapshot) -> Finding:
         """Whatever the three instructions hold the model to must itself be true."""
         faults = [
             fault
@@ -146,8 +146,8 @@ def _outdated(anchor: _Structure, index: Index) -> Iterator[str]:
 
 
 def _some(texts: list[str]) -> str:
-    more = f"; and {len(texts) - MOST_NAMED} more" if texts[MOST_NAMED:] else ""
-    return "; ".join(texts[:MOST_NAMED]) + more
+    more = f"; and {len(texts) - MAX_NAMED} more" if texts[MAX_NAMED:] else ""
+    return "; ".join(texts[:MAX_NAMED]) + more
 
 
 def _bad_pack(fault: str) -> RefusalError:

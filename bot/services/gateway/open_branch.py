@@ -13,7 +13,7 @@ from anchors.index.snapshot import Snapshot as Files
 from anchors.pack.code import Code
 from bot.services.code.context import PackRequest, RenderedPack, compress, open_scope
 from bot.services.code.indexing import read_index_settings
-from bot.services.gateway.branches import Source, find_source
+from bot.services.gateway.branches import CodeSource, find_source
 from bot.services.gateway.briefings import Briefings
 from bot.services.repositories import WatchedRepository
 from intents.model import Clock
@@ -25,7 +25,7 @@ _NO_STORE = "intents are unavailable: the gateway cannot read its store"
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class BranchSnapshot:
     code: Code
     rendered: RenderedPack
     # None if the store could not be read.
@@ -55,9 +55,9 @@ class OpenBranch:
         self.thread = ThreadPoolExecutor(1, thread_name_prefix="branch")
         # The requests that are waiting for the thread.
         self.users = 0
-        self.snapshot: Snapshot | None = None
+        self.snapshot: BranchSnapshot | None = None
         self._resources = ExitStack()
-        self._source: Source | None = None
+        self._source: CodeSource | None = None
         self._told: object = None
         self._checked_at = 0.0
 
@@ -66,7 +66,7 @@ class OpenBranch:
         self.thread.submit(self._resources.close)
         self.thread.shutdown(wait=False)
 
-    def as_of(self, moment: float) -> Snapshot:
+    def as_of(self, moment: float) -> BranchSnapshot:
         """Requests that waited together share one look at git and the store."""
         if self.snapshot and moment <= self._checked_at:
             return self.snapshot
@@ -87,7 +87,7 @@ class OpenBranch:
     def _root(self) -> Path:
         return locate(self._repository.directory).root
 
-    def _taken(self, source: Source, briefing: Briefing | None) -> Snapshot:
+    def _taken(self, source: CodeSource, briefing: Briefing | None) -> BranchSnapshot:
         request = PackRequest(
             source.directory,
             config=self._config,
@@ -99,9 +99,9 @@ class OpenBranch:
         rendered = compress(request, self._clock(), briefing or _NO_STORE)
         settings = read_index_settings(request.config)
         if self.snapshot and source == self._source:
-            return Snapshot(self.snapshot.code, rendered, briefing, settings)
+            return BranchSnapshot(self.snapshot.code, rendered, briefing, settings)
         with ExitStack() as opening:
             code, _, _ = opening.enter_context(open_scope(request))
             self._resources.close()
             self._resources.push(opening.pop_all())
-        return Snapshot(code, rendered, briefing, settings)
+        return BranchSnapshot(code, rendered, briefing, settings)

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-Report = Sequence[Mapping[str, object]]
+VerificationReport = Sequence[Mapping[str, object]]
 
 
 class RefusalError(Exception):
     """Its words may quote the request or the reply, so they go to the client and nowhere else."""
 
-    def __init__(self, status: int, code: str, cause: str, fix: str, report: Report = ()) -> None:
+    def __init__(
+        self, status: int, code: str, cause: str, fix: str, report: VerificationReport = ()
+    ) -> None:
         super().__init__(code)
         self.status, self.code = status, code
         self.cause, self.fix, self.report = cause, fix, report

@@ -13,7 +13,7 @@ from anchors.verify.edit import Edit
 from anchors.verify.project import Project
 from anchors.verify.report import Finding, Status
 from anchors.verify.snippets import Snippet, check_snippets, placed, verify_snippets
-from bot.services.gateway.open_branch import Snapshot
+from bot.services.gateway.open_branch import BranchSnapshot
 from bot.services.gateway.proposal import Proposal
 from bot.services.gateway.reply_code import Answer, snippets_in
 from bot.services.gateway.reply_doubts import Doubts
@@ -38,7 +38,7 @@ class _NotingChecks(Checks):
 
 
 def check_answers(
-    snapshot: Snapshot, answers: Sequence[Answer], earlier: Sequence[ToolCall] = ()
+    snapshot: BranchSnapshot, answers: Sequence[Answer], earlier: Sequence[ToolCall] = ()
 ) -> list[list[Finding]]:
     """`earlier` has the tool calls of the conversation so far."""
     if sum(answer.length for answer in answers) > MAX_VERIFIED_CHARACTERS:
@@ -46,7 +46,9 @@ def check_answers(
     return [_guarded(snapshot, answer, earlier) for answer in answers or [Answer("")]]
 
 
-def _guarded(snapshot: Snapshot, answer: Answer, earlier: Sequence[ToolCall]) -> list[Finding]:
+def _guarded(
+    snapshot: BranchSnapshot, answer: Answer, earlier: Sequence[ToolCall]
+) -> list[Finding]:
     try:
         return list(dict.fromkeys(_check_answer(snapshot, answer, earlier)))
     except Exception:
@@ -56,7 +58,7 @@ def _guarded(snapshot: Snapshot, answer: Answer, earlier: Sequence[ToolCall]) ->
 
 
 def _check_answer(
-    snapshot: Snapshot, answer: Answer, earlier: Sequence[ToolCall]
+    snapshot: BranchSnapshot, answer: Answer, earlier: Sequence[ToolCall]
 ) -> Iterator[Finding]:
     proposal = Proposal(snapshot.files, answer.calls)
     said = (_placed(snippet, snapshot) for snippet in snippets_in(answer.text))
@@ -86,7 +88,7 @@ def _check_answer(
 
 
 def _verified_writes(
-    snapshot: Snapshot, proposal: Proposal, snippets: Sequence[Snippet]
+    snapshot: BranchSnapshot, proposal: Proposal, snippets: Sequence[Snippet]
 ) -> Sequence[Finding]:
     """As `anchors verify` would, once the calls had run."""
     after = proposal.files()
@@ -105,7 +107,7 @@ def _passed_over(after: Files, read: set[str]) -> Iterator[Finding]:
             yield replace(_unchecked("this file was not checked as code"), file=path)
 
 
-def _placed(snippet: Snippet, snapshot: Snapshot) -> Snippet:
+def _placed(snippet: Snippet, snapshot: BranchSnapshot) -> Snippet:
     """A bare name such as `routes.ts` does not say which folder is meant."""
     if not snippet.path or "/" in snippet.path or snippet.path in snapshot.code.index.paths:
         return snippet

@@ -23,7 +23,7 @@ _IN_COMMENT = re.compile(rf"(?://|#|/\*) ?{_LABEL}{_PATH}(?: ?\*/)?", re.IGNOREC
 # A line of its own before the block. A path inside a sentence may be any file that it speaks of.
 _IN_HEADING = re.compile(rf"{_LABEL}{_PATH}:?", re.IGNORECASE)
 _EMPHASIS = str.maketrans("", "", "*`")
-_LONGEST_LABEL = 400
+_MAX_LABEL_LENGTH = 400
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,7 +50,7 @@ def snippets_in(text: str) -> Iterator[Snippet]:
         elif token.type == "fence":
             # A reply that ran out of tokens may stop in the middle of a name.
             code = token.content[: token.content.rfind("\n") + 1]
-            info = token.info.strip()[:_LONGEST_LABEL]
+            info = token.info.strip()[:_MAX_LABEL_LENGTH]
             for part in _files_in(code) if code.strip() else ():
                 path = _path(info, part, before)
                 yield Snippet(part, _language(info, path), path)
@@ -77,9 +77,9 @@ def _language(info: str, path: str) -> str:
 
 def _path(info: str, code: str, before: str) -> str:
     matches = (
-        _IN_COMMENT.fullmatch(code.partition("\n")[0].strip()[:_LONGEST_LABEL]),
+        _IN_COMMENT.fullmatch(code.partition("\n")[0].strip()[:_MAX_LABEL_LENGTH]),
         _IN_INFO.search(info),
-        _IN_HEADING.fullmatch(before[:_LONGEST_LABEL].translate(_EMPHASIS).strip()),
+        _IN_HEADING.fullmatch(before[:_MAX_LABEL_LENGTH].translate(_EMPHASIS).strip()),
     )
     paths = (match["path"].removeprefix("./") for match in matches if match)
     return next(filter(_may_be_a_file, paths), "")

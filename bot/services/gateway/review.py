@@ -9,8 +9,8 @@ from typing import TypeVar
 from anchors.pack.model import Mode
 from anchors.verify.report import Finding, Status
 from bot.services.gateway.given_pack import VERSION, GivenPack
-from bot.services.gateway.open_branch import Snapshot
-from bot.services.gateway.refusal import RefusalError, Report
+from bot.services.gateway.open_branch import BranchSnapshot
+from bot.services.gateway.refusal import RefusalError, VerificationReport
 from bot.services.gateway.reply_checks import REPLY, check_answers
 from bot.services.gateway.reply_code import Answer
 from bot.services.gateway.snapshots import Snapshots
@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False)
-class Subject:
+class RequestSubject:
     """What a request says that it is about."""
 
     repository: str | None = None
@@ -41,7 +41,7 @@ class Review:
     """Both steps raise RefusalError, with status 422 for a failure."""
 
     def __init__(
-        self, snapshots: Snapshots, counts: Counts, clock: Clock, subject: Subject
+        self, snapshots: Snapshots, counts: Counts, clock: Clock, subject: RequestSubject
     ) -> None:
         self._snapshots, self._counts, self._clock = snapshots, counts, clock
         self._given = None if subject.pack is None else GivenPack(subject.pack)
@@ -57,8 +57,8 @@ class Review:
             raise _refusal("stale_pack", self._before, [each.as_json() for each in self._before])
         return text
 
-    async def verify(self, answers: Sequence[Answer]) -> Report:
-        def check(snapshot: Snapshot) -> tuple[str, list[list[Finding]]]:
+    async def verify(self, answers: Sequence[Answer]) -> VerificationReport:
+        def check(snapshot: BranchSnapshot) -> tuple[str, list[list[Finding]]]:
             found = check_answers(snapshot, answers, self._earlier)
             return snapshot.rendered.pack.anchor_version, found
 
@@ -77,7 +77,7 @@ class Review:
             raise _refusal("verification_failed", findings, report)
         return report
 
-    def _check_pack(self, snapshot: Snapshot) -> tuple[str, str, list[Finding]]:
+    def _check_pack(self, snapshot: BranchSnapshot) -> tuple[str, str, list[Finding]]:
         pack = snapshot.rendered.pack
         if self._given:
             return self._given.text, pack.anchor_version, self._given.check(snapshot)
@@ -89,7 +89,7 @@ class Review:
             built = Finding(VERSION, Status.UNKNOWN, pack.reason, "see the gateway's log")
         return snapshot.rendered.text, pack.anchor_version, [built]
 
-    async def _use(self, work: Callable[[Snapshot], T], since: float) -> T:
+    async def _use(self, work: Callable[[BranchSnapshot], T], since: float) -> T:
         return await self._snapshots.use(self._repository, self._branch, work, since)
 
     async def _count(self, counts: Mapping[str, int]) -> None:
@@ -100,7 +100,7 @@ def _failures(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.status is Status.FAIL]
 
 
-def _refusal(code: str, findings: Sequence[Finding], report: Report) -> RefusalError:
+def _refusal(code: str, findings: Sequence[Finding], report: VerificationReport) -> RefusalError:
     first, *others = _failures(findings)
     more = f" (and {len(others)} more in verification_report)" if others else ""
     return RefusalError(422, code, first.evidence + more, first.fix, report)

@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from bot.services.gateway.open_branch import OpenBranch, Snapshot
+from bot.services.gateway.open_branch import BranchSnapshot, OpenBranch
 from bot.services.gateway.refusal import RefusalError
 from bot.services.repositories import WatchedRepository
 from intents.errors import AnchorsError
 
-MOST_OPEN_BRANCHES = 6
+MAX_OPEN_BRANCHES = 6
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class Snapshots:
         self,
         repository: str | None,
         branch: str | None,
-        work: Callable[[Snapshot], T],
+        work: Callable[[BranchSnapshot], T],
         since: float,
     ) -> T:
         """Run the work on a snapshot that was current at `since`, a monotonic time, or later."""
@@ -58,7 +58,7 @@ class Snapshots:
             raise RefusalError(503, "repository_unavailable", cause, fix) from None
 
     async def _on_branch(
-        self, key: tuple[str, str | None], work: Callable[[Snapshot], T], since: float
+        self, key: tuple[str, str | None], work: Callable[[BranchSnapshot], T], since: float
     ) -> T:
         branch = self._open.pop(key, None) or self._open_branch(self._repositories[key[0]], key[1])
         self._open[key] = branch
@@ -74,7 +74,7 @@ class Snapshots:
     def _close_spare(self) -> None:
         """A mistyped branch never opens, so it pushes out no warm one."""
         opened = [key for key, branch in self._open.items() if branch.snapshot]
-        for key in self._open.keys() - opened[-MOST_OPEN_BRANCHES:]:
+        for key in self._open.keys() - opened[-MAX_OPEN_BRANCHES:]:
             if not self._open[key].users:
                 self._open.pop(key).close()
 

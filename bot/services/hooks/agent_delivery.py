@@ -9,8 +9,14 @@ from typing import NamedTuple
 
 from anchors.markup import code_span
 from bot.services.code.briefing import ReadBriefing
-from bot.services.hooks.agent_memory import Memory, SessionFile, as_told, newsworthy, tell_news
-from bot.services.hooks.checkout import Checkout
+from bot.services.hooks.agent_memory import (
+    SessionFile,
+    SessionMemory,
+    as_told,
+    newsworthy,
+    tell_news,
+)
+from bot.services.hooks.checkout import WorkTree
 from bot.services.hooks.detached import Errand, LateError
 from bot.services.hooks.held_briefing import hook_briefing
 from bot.services.hooks.refresh import start_indexing
@@ -33,8 +39,8 @@ class _Packed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Delivery:
-    checkout: Checkout
+class AgentDelivery:
+    checkout: WorkTree
     config: Path | None
     branch: str | None
     now: datetime
@@ -46,8 +52,8 @@ class Delivery:
         file = SessionFile(self.checkout.agents_directory(), session) if session else None
         if file:
             # Cursor sends the first prompt without waiting for this hook.
-            file.save(Memory(self.branch, pack_attempts=0))
-        memory = Memory(self.branch)
+            file.save(SessionMemory(self.branch, pack_attempts=0))
+        memory = SessionMemory(self.branch)
         text = self._whole_pack(memory, explain=True)
         if file:
             file.save(memory)
@@ -55,16 +61,16 @@ class Delivery:
 
     def at_prompt(self, session: str) -> str:
         file = SessionFile(self.checkout.agents_directory(), session)
-        memory = file.load() or Memory(self.branch)
+        memory = file.load() or SessionMemory(self.branch)
         if memory.branch != self.branch:
-            memory = Memory(self.branch)
+            memory = SessionMemory(self.branch)
         text = (
             self._whole_pack(memory, explain=False) if memory.pack_attempts else self._news(memory)
         )
         file.save(memory)
         return text
 
-    def _whole_pack(self, memory: Memory, *, explain: bool) -> str:
+    def _whole_pack(self, memory: SessionMemory, *, explain: bool) -> str:
         """The best that is ready in time: the pack, its intents alone, or its structure alone."""
         loading, structure = self._load_briefing(), None
         if not loading.wait(min(time.monotonic() + _PROMPT_STORE_SECONDS, self.deadline)):
@@ -87,7 +93,7 @@ class Delivery:
         memory.told |= {tag: as_told(in_force[tag]) for tag in packed.shown & in_force.keys()}
         return packed.text
 
-    def _news(self, memory: Memory) -> str:
+    def _news(self, memory: SessionMemory) -> str:
         briefing = self._load_briefing().result(self.deadline)
         if isinstance(briefing, AnchorsError):
             return tell_news(memory, None, {}, self.now)

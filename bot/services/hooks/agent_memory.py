@@ -41,7 +41,7 @@ class Told(NamedTuple):
 
 
 @dataclass
-class Memory:
+class SessionMemory:
     branch: str | None
     # How many more hook calls will try to deliver the pack; 0 once one has.
     pack_attempts: int = PACK_ATTEMPTS
@@ -55,14 +55,16 @@ class SessionFile:
         name = hashlib.sha256(session.encode(errors="replace")).hexdigest()[:32]
         self._path = folder / _SESSIONS / f"{name}.json"
 
-    def load(self) -> Memory | None:
+    def load(self) -> SessionMemory | None:
         saved = read_cache(self._path)
         if not saved:
             return None
         told = {tag: Told(*fields) for tag, fields in saved["told"].items()}
-        return Memory(saved["branch"], saved["pack_attempts"], told, saved.get("lost_a_tag", False))
+        return SessionMemory(
+            saved["branch"], saved["pack_attempts"], told, saved.get("lost_a_tag", False)
+        )
 
-    def save(self, memory: Memory) -> None:
+    def save(self, memory: SessionMemory) -> None:
         write_cache(self._path, asdict(memory))
         # Another hook may be pruning too.
         with suppress(OSError):
@@ -101,7 +103,7 @@ def as_told(intent: Intent) -> Told:
 
 
 def tell_news(
-    memory: Memory,
+    memory: SessionMemory,
     in_force: Mapping[str, Intent] | None,
     places: Mapping[str, tuple[str, ...]],
     now: datetime,
@@ -127,7 +129,7 @@ def tell_news(
     return _within_limit(memory, changes)
 
 
-def _within_limit(memory: Memory, changes: list[tuple[str, Told | None, str]]) -> str:
+def _within_limit(memory: SessionMemory, changes: list[tuple[str, Told | None, str]]) -> str:
     text = f"{_HEADING}\n{_ERASED}" if memory.lost_a_tag else _HEADING
     memory.lost_a_tag = False
     for tag, told, line in changes:

@@ -15,7 +15,7 @@ AGENTS_FOLDER = "agents"
 HELD_BRIEFING = "briefing-1.json"
 
 
-class Checkout(NamedTuple):
+class WorkTree(NamedTuple):
     top: Path
     # Shared by all of the repository's worktrees.
     git_directory: Path
@@ -32,11 +32,11 @@ class Checkout(NamedTuple):
         return folder
 
 
-def find_checkout(directory: Path, timeout: float = DEFAULT_TIMEOUT_SECONDS) -> Checkout:
+def find_checkout(directory: Path, timeout: float = DEFAULT_TIMEOUT_SECONDS) -> WorkTree:
     """Raises GitError outside a work tree."""
     asked = ("--path-format=absolute", "--show-toplevel", "--git-common-dir")
     top, common = git_bytes(directory, "rev-parse", *asked, timeout=timeout).splitlines()
-    return Checkout(Path(os.fsdecode(top)), Path(os.fsdecode(common)))
+    return WorkTree(Path(os.fsdecode(top)), Path(os.fsdecode(common)))
 
 
 def own_program() -> Path:
@@ -48,7 +48,7 @@ def launcher() -> str:
     return "anchors" if shutil.which("anchors") else shlex.quote(str(own_program()))
 
 
-def refuse_committed_link_out(checkout: Checkout, name: str) -> None:
+def refuse_committed_link_out(checkout: WorkTree, name: str) -> None:
     """The user's own link to their dotfiles is followed, but no branch chooses a file to write."""
     top = checkout.top.resolve()
     target = Path(os.path.realpath(top / name))

@@ -13,7 +13,7 @@ from anchors.history.cache import read_cache, write_cache
 from bot.config_file import read_config_file
 from bot.secrets import read_secret
 from bot.services.code.briefing import HOOK_SECONDS, ReadBriefing
-from bot.services.hooks.checkout import HELD_BRIEFING, Checkout
+from bot.services.hooks.checkout import HELD_BRIEFING, WorkTree
 from bot.services.repositories import SQLITE, STORE_FILE
 from intents.store.briefing import Briefing
 from intents.store.briefing_json import briefing_from_json, briefing_to_json
@@ -23,7 +23,7 @@ MAX_HELD_SECONDS = 3600
 
 
 def hook_briefing(
-    checkout: Checkout,
+    checkout: WorkTree,
     config: Path | None,
     branch: str | None,
     now: datetime,
@@ -48,7 +48,7 @@ def hook_briefing(
     return briefing
 
 
-def _stamp(checkout: Checkout, config: Path | None, branch: str | None) -> str | None:
+def _stamp(checkout: WorkTree, config: Path | None, branch: str | None) -> str | None:
     """Changes with anything that the briefing depends on but time. None if that is unknown."""
     table = read_config_file(config)
     default = f"{SQLITE}{checkout.data_directory / STORE_FILE}"

@@ -7,7 +7,7 @@ from enum import StrEnum
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
 
-from bot.services.chat.listening import LONGEST_UNNOTICED_GAP
+from bot.services.chat.listening import MAX_UNNOTICED_GAP
 from intents.errors import StoreError
 from intents.model import Clock
 from intents.store.health import Condition, delivery_component, repository_component
@@ -18,7 +18,7 @@ STUCK_SECONDS = 120
 _CAPTURE_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 1, 3, 10)
 
 
-class Role(StrEnum):
+class DaemonRole(StrEnum):
     STARTING = "starting"
     ACTIVE = "active"
     STANDBY = "standby"
@@ -35,7 +35,7 @@ class Vitals:
         self._repositories = repositories
         self._platforms = platforms
         self._turned_at = time.monotonic()
-        self.role = Role.STARTING
+        self.role = DaemonRole.STARTING
         self.registry = registry = CollectorRegistry()
         self.events = Counter(
             "anchors_chat_events", "Chat events handled.", ["outcome"], registry=registry
@@ -64,11 +64,13 @@ class Vitals:
 
     def is_ready(self) -> bool:
         """Whether the API can answer. A chat outage does not stop that."""
-        return self.role in (Role.ACTIVE, Role.STANDBY) and self._conditions() is not None
+        return (
+            self.role in (DaemonRole.ACTIVE, DaemonRole.STANDBY) and self._conditions() is not None
+        )
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         conditions = self._conditions()
-        active = self.role is Role.ACTIVE
+        active = self.role is DaemonRole.ACTIVE
         yield GaugeMetricFamily("anchors_active", "1 if active, 0 on standby.", active)
         yield GaugeMetricFamily("anchors_store_up", "1 if it can be read.", conditions is not None)
         if conditions is None:
@@ -85,7 +87,7 @@ class Vitals:
     def _is_heard(self, condition: Condition | None) -> bool:
         if condition is None or condition.problem or condition.ok_at is None:
             return False
-        return self._clock() - condition.ok_at <= LONGEST_UNNOTICED_GAP
+        return self._clock() - condition.ok_at <= MAX_UNNOTICED_GAP
 
     def _conditions(self) -> dict[str, Condition] | None:
         try:

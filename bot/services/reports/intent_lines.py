@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from bot.services.reports.report import Button, Code, Line, Link, Menu, Part, Section
+from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Part, Section
 from bot.services.reports.wording import Wording, platform_name
-from intents.attribution.place import Place
+from intents.attribution.place import KnownRepository
 from intents.merge.reversals import Conflict
 from intents.model import Intent, Source, State
 from intents.store.health import Gap
 
-MOST_MOVE_CHOICES = 15
+MAX_MOVE_CHOICES = 15
 MAX_KEYS_SHOWN = 3
 SEPARATOR = "·"
 
 
 class IntentLines:
-    def __init__(self, say: Wording, places: Sequence[Place] = ()) -> None:
+    def __init__(self, say: Wording, places: Sequence[KnownRepository] = ()) -> None:
         self._say = say
         self._places = {place.name: place for place in places}
 
@@ -36,7 +36,7 @@ class IntentLines:
         rest = [part for part in (*details, *self._origin(intent)) if part]
         joined = [each for part in rest for each in (SEPARATOR, part)]
         return Line(
-            (*number, Code(intent.tag), *self._setting(intent), *joined), self._controls(intent)
+            (*number, CodeSpan(intent.tag), *self._setting(intent), *joined), self._controls(intent)
         )
 
     def status_line(self, intent: Intent, *, with_place: bool = False) -> Line:
@@ -57,7 +57,7 @@ class IntentLines:
 
     def unnamed_line(self, intent: Intent) -> Line:
         line = self.line(intent, self.place(intent), self._say.ago(intent.decided_at))
-        hint = (SEPARATOR, self._say("name_hint"), Code(f"/anchors name {intent.id} …"))
+        hint = (SEPARATOR, self._say("name_hint"), CodeSpan(f"/anchors name {intent.id} …"))
         return Line((*line.parts, *hint), line.controls)
 
     def conflict_line(self, conflict: Conflict) -> Line:
@@ -65,7 +65,7 @@ class IntentLines:
         state = f"({self._say(f'state_{conflict.settled.state}')})"
         if conflict.effect:
             key = conflict.effect.keys[0]
-            where = Code(f"{key.path}:{key.line}"), Code(key.name)
+            where = CodeSpan(f"{key.path}:{key.line}"), CodeSpan(key.name)
             other = self.line(
                 replace(conflict.settled, decision=conflict.effect),
                 self.place(conflict.settled),
@@ -84,7 +84,7 @@ class IntentLines:
     def _setting(self, intent: Intent) -> list[Part]:
         if intent.source is not Source.CHAT or not intent.keys:
             return []
-        keys = [Code(str(key)) for key in intent.keys[:MAX_KEYS_SHOWN]]
+        keys = [CodeSpan(str(key)) for key in intent.keys[:MAX_KEYS_SHOWN]]
         if intent.is_unsure:
             return [SEPARATOR, self._say("unsure_key"), *keys]
         limit = intent.decision.limit
@@ -121,12 +121,12 @@ class IntentLines:
         return (Menu(self._say("bind"), choices),) if choices else ()
 
     def _move_menu(self, intent: Intent) -> tuple[Menu, ...]:
-        place = self._places.get(intent.repository, Place(name=intent.repository))
+        place = self._places.get(intent.repository, KnownRepository(name=intent.repository))
         active = sorted(place.activity, key=lambda b: place.activity[b].committed_at, reverse=True)
         others = [
             b for b in dict.fromkeys((*active, *sorted(place.branches))) if b != intent.branch
         ]
-        choices = [Button(b, f"move {intent.id} {b}") for b in others[:MOST_MOVE_CHOICES]]
+        choices = [Button(b, f"move {intent.id} {b}") for b in others[:MAX_MOVE_CHOICES]]
         if intent.branch:
             choices.append(Button(self._say("no_branch"), f"move {intent.id} none"))
         return (Menu(self._say("move"), tuple(choices)),) if choices else ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Code:
+class CodeSpan:
     """A tag, branch, path or command."""
 
     text: str
@@ -17,7 +17,7 @@ class Link:
     url: str
 
 
-Part = str | Code | Link
+Part = str | CodeSpan | Link
 
 
 @dataclass(frozen=True)

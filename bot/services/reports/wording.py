@@ -50,7 +50,7 @@ class Wording:
         return moment.astimezone(self._zone).strftime("%Y-%m-%d %H:%M %Z")
 
 
-class RefusalError(AnchorsError):
+class CommandError(AnchorsError):
     """A command that cannot be carried out, to be worded in the caller's language."""
 
     def __init__(self, phrase: str, /, **values: object) -> None:

@@ -22,7 +22,7 @@ from intents.store.history import History
 from intents.store.queries import Scope
 from intents.store.store import Store
 
-MOST_LISTED = 50
+MAX_LISTED = 50
 MAX_WEIGHED = 200
 
 _HEADING = "**Decided in chat, and not yet in this branch's commits or description:**"
@@ -102,8 +102,8 @@ def _breach_line(breach: Conflict) -> str:
 
 
 def _listed(heading: str, lines: list[str]) -> str:
-    more = [f"- and {len(lines) - MOST_LISTED} more"] if len(lines) > MOST_LISTED else []
-    return "\n".join([heading, "", *lines[:MOST_LISTED], *more])
+    more = [f"- and {len(lines) - MAX_LISTED} more"] if len(lines) > MAX_LISTED else []
+    return "\n".join([heading, "", *lines[:MAX_LISTED], *more])
 
 
 def _candidates(forge: Forge, number: int, before: PostedComment | None) -> list[int]:

@@ -20,7 +20,7 @@ from intents.history.endings import follow_pull_requests
 from intents.history.mirror import remote_default_branch, update_mirror
 from intents.history.notices import sync_notices
 from intents.history.polling import Poller
-from intents.history.records import Findings, Poll, Tally
+from intents.history.records import Poll, SyncFindings, SyncTally
 from intents.history.survey import survey_branches
 from intents.merge.recording import REPORTING_DELAY
 from intents.model import Clock
@@ -29,7 +29,7 @@ from intents.store.history import History
 from intents.store.store import Store
 
 if TYPE_CHECKING:
-    from intents.history.reading import Reader
+    from intents.history.reading import IntentReader
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class SyncOutcome:
     repository: str
-    tally: Tally = field(default_factory=Tally)
+    tally: SyncTally = field(default_factory=SyncTally)
     # With a forge's problem, git was still read and the tally counts.
     problem: str | None = None
     # What it could not see, and the limits that it reached.
@@ -115,7 +115,7 @@ class Sync:
                     memory.position, now - lifetime
                 )
                 follow_pull_requests(survey, memory, poll, now)
-            findings = Findings(
+            findings = SyncFindings(
                 repository=name,
                 memory=memory,
                 survey=survey,
@@ -138,16 +138,16 @@ class Sync:
         access: Access,
         now: datetime,
         summaries: PullRequestSummaries,
-    ) -> "Reader":
+    ) -> "IntentReader":
         """The word lists take longer to load than an idle sync takes to run."""
         from anchors.changes.commits import commit_diffs
         from bot.services.chat.catalog import Catalog
         from bot.services.code.indexing import read_index_settings
-        from intents.history.reading import Reader
+        from intents.history.reading import IntentReader
 
         catalog = Catalog(self.settings, self.config, self.repositories, self.store, self.clock)
         vocabulary = catalog.vocabulary_for(repository)
-        return Reader(
+        return IntentReader(
             repository.name,
             access.remote,
             vocabulary,

@@ -6,12 +6,12 @@ from pathlib import Path
 from anchors.changes.files import resolve_commit
 from intents.errors import AnchorsError, SettingsError
 from intents.history.forges.forge import PullRequest
-from intents.history.records import Status
+from intents.history.records import MergeStatus
 from intents.keys import Diff
 from intents.model import Action
 from intents.vocabulary.tokens import parts_of
 
-MOST_SYMBOLS = 3
+MAX_SYMBOLS = 3
 
 
 class PullRequestSummaries:
@@ -44,12 +44,12 @@ class PullRequestSummaries:
             return Diff()
         compared = [file for file in compared if file.path in paths]
         summary = summarize(compared)
-        if summary.headline and pull.tracked.status is Status.OPEN:
+        if summary.headline and pull.tracked.status is MergeStatus.OPEN:
             heading = f"**What this changes, read from the diff at {head[:8]}:**"
             self.texts[pull.tracked.number] = f"{heading}\n\n{summary.markdown()}"
         actions = {EditKind.ADD: Action.ADD, EditKind.REMOVE: Action.REMOVE}
         lone = (edit for edit in summary.edits if edit.kind in actions)
         # "No new use of get" would be the wrong lesson from the removal of one class's `get`.
         telling = (edit for edit in lone if len(parts_of(edit.name)) > 1)
-        symbols = [(actions[edit.kind], edit.name) for edit in telling][:MOST_SYMBOLS]
+        symbols = [(actions[edit.kind], edit.name) for edit in telling][:MAX_SYMBOLS]
         return Diff(settings=setting_changes(compared).changes, symbols=symbols)

@@ -21,9 +21,9 @@ PAGE_SIZE = 100
 MAX_PAGES = 100
 MAX_REPLY_BYTES = 32 * 1024 * 1024
 # A shorter pause is waited out; a longer one ends this repository's poll.
-LONGEST_WAIT = timedelta(seconds=5)
+MAX_WAIT = timedelta(seconds=5)
 USUAL_PAUSE = timedelta(minutes=1)
-LONGEST_PAUSE = timedelta(hours=1)
+MAX_PAUSE = timedelta(hours=1)
 
 # Types for what a reply may put in the store.
 Number = Annotated[int, Field(gt=0, lt=2**63)]
@@ -99,7 +99,7 @@ class Client:
     def _send(self, request: httpx.Request) -> httpx.Response:
         response = self._exchange(request)
         pause = self._pause(response)
-        if pause is not None and pause <= LONGEST_WAIT:
+        if pause is not None and pause <= MAX_WAIT:
             time.sleep(pause.total_seconds())
             response = self._exchange(request)
             pause = self._pause(response)
@@ -154,7 +154,7 @@ class Client:
                 pause = parsedate_to_datetime(asked) - now
             elif exhausted:
                 pause = datetime.fromtimestamp(int(headers.get("X-RateLimit-Reset", "")), UTC) - now
-        return min(max(pause, timedelta()), LONGEST_PAUSE)
+        return min(max(pause, timedelta()), MAX_PAUSE)
 
     def _parse(self, response: httpx.Response, shape: type[_Shape]) -> _Shape:
         try:

@@ -63,7 +63,7 @@ class Comment:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class PullRequestListing:
     # Later pages are requested only as they are reached.
     pull_requests: Iterable[PullRequest]
     etag: str | None
@@ -72,7 +72,7 @@ class Listing:
 class Forge(Protocol):
     """Every method raises ForgeError."""
 
-    def latest(self, etag: str | None) -> Listing | None:
+    def latest(self, etag: str | None) -> PullRequestListing | None:
         """All pull requests, the last changed first. None if the ETag still holds."""
 
     def still_open(self) -> Iterable[PullRequest]: ...

@@ -11,11 +11,11 @@ from intents.history.forges.client import Client, Link, Moment, Name, Number
 from intents.history.forges.forge import (
     Author,
     Comment,
-    Listing,
     PullRequest,
+    PullRequestListing,
     RefusedError,
 )
-from intents.history.records import Status, TrackedPullRequest
+from intents.history.records import MergeStatus, TrackedPullRequest
 from intents.keys import PathChange
 
 API_VERSION = "2022-11-28"
@@ -74,7 +74,7 @@ class _Pull(_Written):
                 number=self.number,
                 branch=self.head.ref,
                 head=self.head.sha,
-                status=Status.MERGED if self.merged_at else Status(self.state),
+                status=MergeStatus.MERGED if self.merged_at else MergeStatus(self.state),
                 updated_at=self.updated_at,
                 ended_at=self.merged_at or self.closed_at,
             ),
@@ -97,7 +97,7 @@ class _Remark(_Written):
     path: Name | None = None
 
 
-class _File(BaseModel):
+class _ChangedFile(BaseModel):
     filename: Name
     previous_filename: Name | None = None
     status: str
@@ -115,13 +115,13 @@ class GitHub:
         self._client = client
         self._root = f"repos/{quote(project)}"
 
-    def latest(self, etag: str | None) -> Listing | None:
+    def latest(self, etag: str | None) -> PullRequestListing | None:
         order = {"state": "all", "sort": "updated", "direction": "desc"}
         page = self._client.first_page(f"{self._root}/pulls", order, etag)
         if page.status_code == HTTPStatus.NOT_MODIFIED:
             return None
         pulls = self._client.items(page, _Pull)
-        return Listing(map(_Pull.neutral, pulls), page.headers.get("ETag"))
+        return PullRequestListing(map(_Pull.neutral, pulls), page.headers.get("ETag"))
 
     def still_open(self) -> Iterable[PullRequest]:
         pulls = self._client.every(f"{self._root}/pulls", _Pull, {"state": "open"})
@@ -143,7 +143,7 @@ class GitHub:
                     )
 
     def changes(self, number: int) -> Iterator[PathChange]:
-        for file in self._client.every(f"{self._root}/pulls/{number}/files", _File):
+        for file in self._client.every(f"{self._root}/pulls/{number}/files", _ChangedFile):
             yield PathChange(
                 None if file.status == "added" else file.previous_filename or file.filename,
                 None if file.status == "removed" else file.filename,

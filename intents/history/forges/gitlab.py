@@ -12,11 +12,11 @@ from intents.history.forges.client import Client, Link, Moment, Name, Number
 from intents.history.forges.forge import (
     Author,
     Comment,
-    Listing,
     PullRequest,
+    PullRequestListing,
     RefusedError,
 )
-from intents.history.records import Status, TrackedPullRequest
+from intents.history.records import MergeStatus, TrackedPullRequest
 from intents.keys import PathChange
 
 REPORTER_ACCESS = 20
@@ -28,10 +28,10 @@ DIFF_PAGE_SIZE = 20
 _BOT_NAME = re.compile(r"^(?:(?:project|group)_\d+_bot|service_account_)|[-_.]bot$", re.IGNORECASE)
 # A merge request is locked for the moment that it is being merged.
 _STATUSES = {
-    "opened": Status.OPEN,
-    "locked": Status.OPEN,
-    "merged": Status.MERGED,
-    "closed": Status.CLOSED,
+    "opened": MergeStatus.OPEN,
+    "locked": MergeStatus.OPEN,
+    "merged": MergeStatus.MERGED,
+    "closed": MergeStatus.CLOSED,
 }
 
 
@@ -111,13 +111,13 @@ class GitLab:
         self._project = f"projects/{quote(project, safe='')}"
         self._root = f"{self._project}/merge_requests"
 
-    def latest(self, etag: str | None) -> Listing | None:
+    def latest(self, etag: str | None) -> PullRequestListing | None:
         order = {"state": "all", "order_by": "updated_at", "sort": "desc"}
         page = self._client.first_page(self._root, order, etag)
         if page.status_code == HTTPStatus.NOT_MODIFIED:
             return None
         requests = self._client.items(page, _MergeRequest)
-        return Listing(map(_MergeRequest.neutral, requests), page.headers.get("ETag"))
+        return PullRequestListing(map(_MergeRequest.neutral, requests), page.headers.get("ETag"))
 
     def still_open(self) -> Iterable[PullRequest]:
         requests = self._client.every(self._root, _MergeRequest, {"state": "opened"})

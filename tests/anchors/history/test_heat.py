@@ -4,7 +4,7 @@ from anchors import weights
 from anchors.history.builds import load_builds
 from anchors.history.calls import read_call_counts
 from anchors.history.heat import load_heat
-from anchors.history.log import Commit, History
+from anchors.history.log import CommitLog, LoggedCommit
 from intents.errors import AnchorsError
 
 WORKFLOW = """
@@ -21,7 +21,7 @@ jobs:
     steps: [{run: "tsc shared/**/*.go"}]
 """
 CODE = ["services/api/main.go", "services/web/app.ts", "shared/pool.go", "legacy/auth.ts"]
-HISTORY = History([Commit("2", 9, ["legacy/auth.ts"]), Commit("1", 9, CODE)])
+HISTORY = CommitLog([LoggedCommit("2", 9, ["legacy/auth.ts"]), LoggedCommit("1", 9, CODE)])
 
 
 def builds(files):
@@ -72,7 +72,7 @@ def test_heat_is_renormalised_over_the_signals_present(tmp_path):
     assert every.of("shared/pool.go", "Pool.Get") - every.of("shared/pool.go", "Put") == (
         pytest.approx(0.3)
     )
-    assert load_heat(History([]), CODE, files.get, None).of("shared/pool.go") == 0.0
+    assert load_heat(CommitLog([]), CODE, files.get, None).of("shared/pool.go") == 0.0
 
 
 def test_impact_weight_has_both_boosts():

@@ -4,7 +4,7 @@ import pytest
 
 from anchors.verify.report import Status
 from anchors.verify.snippets import Snippet, verify_snippets
-from bot.services.code.context import Scope, open_scope
+from bot.services.code.context import CodeScope, open_scope
 from intents.model import Action, Decision, Source, State
 from tests.anchors.verify.test_negative import LEAVE_JWT, said
 
@@ -141,5 +141,5 @@ def test_a_test_may_expect_what_is_ruled_out_to_be_gone(check):
 @pytest.mark.parametrize(("arguments", "fails"), [("/* ... */", False), ("", True)])
 def test_an_example_may_leave_its_arguments_out(shop, arguments, fails):
     text = f"import {{ validateSession }} from '@/auth/session';\nvalidateSession({arguments});"
-    with open_scope(Scope(shop.path)) as (code, _, _):
+    with open_scope(CodeScope(shop.path)) as (code, _, _):
         assert bool(failures(verify_snippets(code, [Snippet(text, "ts")], ()))) == fails

@@ -6,13 +6,13 @@ from anchors.verify.checks import Checks
 from anchors.verify.project import Project
 from anchors.verify.report import Status
 from anchors.verify.snippets import Snippet, check_snippets, placed, verify_snippets
-from bot.services.code.context import Scope, open_scope
+from bot.services.code.context import CodeScope, open_scope
 from tests.anchors.verify.shop import FILES
 
 
 @pytest.fixture(scope="module")
 def code(shop):
-    with open_scope(Scope(shop.path)) as (opened, _, _):
+    with open_scope(CodeScope(shop.path)) as (opened, _, _):
         yield opened
 
 

@@ -7,7 +7,7 @@ from anchors.pack.tokens import count_tokens
 from bot import resources
 from bot.resources import briefing_reader
 from bot.services.hooks import agent_delivery, agent_memory
-from bot.services.hooks.agent_delivery import Delivery
+from bot.services.hooks.agent_delivery import AgentDelivery
 from bot.services.hooks.checkout import find_checkout
 from intents.model import Action, Channel
 from tests.anchors.pack.shop import BRANCH, NOW, intent
@@ -21,7 +21,7 @@ def delivery(repository, *, seconds=60, **later):
     branch = repository.git("branch", "--show-current")
     now, deadline = NOW + timedelta(**later), time.monotonic() + seconds
     read = briefing_reader(None, repository.path)
-    return Delivery(find_checkout(repository.path), None, branch, now, deadline, read)
+    return AgentDelivery(find_checkout(repository.path), None, branch, now, deadline, read)
 
 
 def test_a_decision_in_mid_session_arrives_once_in_each_session(shop):
@@ -91,7 +91,7 @@ def test_intents_go_ahead_of_a_late_pack(shop, monkeypatch):
     decide(shop, intent())
     delivery(shop).at_start("warm")
     with monkeypatch.context() as slow:
-        slow.setattr(Delivery, "_pack", lambda *_: time.sleep(3))
+        slow.setattr(AgentDelivery, "_pack", lambda *_: time.sleep(3))
         first = delivery(shop, seconds=1).at_start("a")
     assert first.startswith("# Team decisions")
     assert TAG in first
@@ -101,7 +101,7 @@ def test_intents_go_ahead_of_a_late_pack(shop, monkeypatch):
 
 def test_a_pack_that_never_comes_is_given_up_and_news_goes_on(shop, monkeypatch):
     with monkeypatch.context() as broken:
-        broken.setattr(Delivery, "_pack", lambda *_: 1 / 0)
+        broken.setattr(AgentDelivery, "_pack", lambda *_: 1 / 0)
         assert "unexpected ZeroDivisionError" in delivery(shop).at_start("a")
         assert [delivery(shop).at_prompt("a") for _ in range(2)] == ["", ""]
     assert delivery(shop).at_prompt("a") == ""
@@ -135,6 +135,8 @@ def test_a_cold_index_is_finished_in_the_background(shop):
 
 def test_state_is_bounded_and_a_session_id_is_no_path(tmp_path):
     for number in range(agent_memory.MAX_SESSIONS + 5):
-        agent_memory.SessionFile(tmp_path, f"../../{number}").save(agent_memory.Memory("main"))
+        agent_memory.SessionFile(tmp_path, f"../../{number}").save(
+            agent_memory.SessionMemory("main")
+        )
     (folder,) = tmp_path.iterdir()
     assert len(list(folder.iterdir())) == agent_memory.MAX_SESSIONS

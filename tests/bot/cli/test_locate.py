@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from anchors.locate.query import Query
 from anchors.locate.ranking import rank
-from bot.services.code.context import Scope, open_scope
+from bot.services.code.context import CodeScope, open_scope
 from tests.repository import Repository
 
 FILES = {
@@ -98,7 +98,7 @@ def test_a_repository_without_commits_is_searched(repository, anchors):
 
 def test_any_query_and_hits_rank_each_file_once(tmp_path):
     shop = Repository.create(tmp_path, FILES)
-    with open_scope(Scope(shop.path, files=(".",))) as (code, _, _):
+    with open_scope(CodeScope(shop.path, files=(".",))) as (code, _, _):
 
         @given(st.text(), st.lists(st.sampled_from(list(FILES)), unique=True))
         def check(text, hits):

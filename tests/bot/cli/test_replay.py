@@ -153,5 +153,5 @@ def test_bad_exports(anchors, export, tmp_path):
     (export / "infra" / "2023-11-15.json").write_text('[{"text": "quokka')
     assert complaint(export).endswith("is not valid JSON (line 1, column 11)")
     with zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as bomb:
-        bomb.writestr("channels.json", " " * (slack_export.MOST_FILE_BYTES + 1))
+        bomb.writestr("channels.json", " " * (slack_export.MAX_FILE_BYTES + 1))
     assert "is over 32 MiB" in complaint(tmp_path / "bomb.zip")

@@ -202,7 +202,7 @@ def test_a_bad_request_is_refused_before_the_model_hears_of_it(gateway, model):
 
 
 def test_too_many_open_requests_are_told_to_wait(shop, start, model, monkeypatch):
-    monkeypatch.setattr(application, "MOST_OPEN_REQUESTS", 1)
+    monkeypatch.setattr(application, "MAX_OPEN_REQUESTS", 1)
     gateway = start()
     model.stall_after("First")
     with gateway.ask(stream=True):

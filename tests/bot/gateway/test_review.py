@@ -115,7 +115,7 @@ def test_a_reply_fails_only_on_the_code_as_it_is_when_it_ends(gateway, model, sh
 
 
 def test_a_bare_mirror_serves_its_branches_to_many_at_once(shop, start, model, monkeypatch):
-    monkeypatch.setattr(snapshots, "MOST_OPEN_BRANCHES", 1)
+    monkeypatch.setattr(snapshots, "MAX_OPEN_BRANCHES", 1)
     shop.git("clone", "-q", "--bare", ".", "../mirror.git")
     shop.git("-C", "../mirror.git", "symbolic-ref", "HEAD", "refs/heads/main")
     config = NamedFile(shop.path.parent / "anchors.toml")

@@ -5,7 +5,7 @@ from bot.http.api import make_application
 from bot.http.server import serving
 from bot.resources import Resources
 from bot.services.operations.api_access import create_token
-from bot.services.operations.vitals import Role, Vitals
+from bot.services.operations.vitals import DaemonRole, Vitals
 from bot.settings import Settings
 from intents.model import Action, Captured, Channel, Decision, Pointer, chat_intent
 
@@ -44,6 +44,6 @@ def api(store_url, repository, clock):
         space.store.team.register_repository("shop", "git.example.com/acme/shop")
         space.store.team.register_repository("billing", "git.example.com/acme/payments")
         vitals = Vitals(space.store, clock, ("shop",), ("slack",))
-        vitals.role = Role.ACTIVE
+        vitals.role = DaemonRole.ACTIVE
         with serving(make_application(space.store, clock, vitals), "127.0.0.1", 0) as url:
             yield Api(space, vitals, url)

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select
 
 from bot.services.chat.capture_worker import CaptureError, CaptureWorker
-from bot.services.chat.events import MOST_MESSAGE_CHARACTERS, Deletion
+from bot.services.chat.events import MAX_MESSAGE_CHARACTERS, Deletion
 from intents.store.retention import erase_outlived
 from intents.store.schema import intents, revisions, subject_marks
 from tests.bot.services.chat import LOWER, RAISE, SECRET
@@ -83,7 +83,7 @@ def test_messages_too_old_too_long_or_from_the_future(chat):
     old = chat.write(RAISE)
     chat.clock.advance(hours=25)
     chat.capture.handle(old)
-    chat.say(RAISE.ljust(MOST_MESSAGE_CHARACTERS + 1))
+    chat.say(RAISE.ljust(MAX_MESSAGE_CHARACTERS + 1))
     assert chat.intents() == []
     chat.capture.handle(replace(chat.write(RAISE), sent_at=chat.clock.now + WEEK))
     assert chat.intents()[0].expires_at == chat.clock.now + timedelta(hours=24)

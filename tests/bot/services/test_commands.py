@@ -7,7 +7,7 @@ from bot.services.chat.commands import is_command
 from bot.services.chat.durations import parse_duration
 from bot.services.chat.listening import Listening
 from bot.services.reports.report import Menu
-from bot.services.reports.wording import RefusalError, phrases
+from bot.services.reports.wording import CommandError, phrases
 from tests.bot.services.chat import LOWER, OPS, RAISE, SECRET
 
 
@@ -214,7 +214,7 @@ def test_durations(text, minutes):
 
 @pytest.mark.parametrize("text", ["", "2", "-1h", "0m", "8d", "2 weeks", "1h soon"])
 def test_bad_durations(text):
-    with pytest.raises(RefusalError, match="such as 30m"):
+    with pytest.raises(CommandError, match="such as 30m"):
         parse_duration(text)
 
 

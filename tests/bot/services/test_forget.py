@@ -8,7 +8,7 @@ import pytest
 from bot.resources import Resources, briefing_reader
 from bot.services.chat.capture import Capture
 from bot.services.chat.events import Message
-from bot.services.hooks.agent_delivery import Delivery
+from bot.services.hooks.agent_delivery import AgentDelivery
 from bot.services.hooks.checkout import find_checkout
 from bot.wiring import make_catalog
 from intents.model import Channel, Pointer, utc_now
@@ -141,7 +141,9 @@ def agent_files(repository):
 
 def hook(repository, now):
     read = briefing_reader(None, repository.path)
-    return Delivery(find_checkout(repository.path), None, "main", now, time.monotonic() + 60, read)
+    return AgentDelivery(
+        find_checkout(repository.path), None, "main", now, time.monotonic() + 60, read
+    )
 
 
 @on_sqlite

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from intents.attribution.mentions import MentionFinder
-from intents.attribution.place import Place
+from intents.attribution.place import KnownRepository
 from intents.vocabulary.vocabulary import Vocabulary
 
 BRANCHES = {
@@ -16,13 +16,13 @@ BRANCHES = {
     "OPS-12-cache",
     "功能/会话",
 }
-SHOP = Place(
+SHOP = KnownRepository(
     name="shop",
     remote="github.com/acme/shop",
     branches=frozenset(BRANCHES),
     pull_requests={41: "feat/session"},
 )
-FINDER = MentionFinder([SHOP, Place(name="api")], Vocabulary.load())
+FINDER = MentionFinder([SHOP, KnownRepository(name="api")], Vocabulary.load())
 UNKNOWN = ["unknown_branch "]
 
 

@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bot.chat.dingtalk.markdown import render
-from bot.services.reports.report import Button, Code, Line, Link, Menu, Report, Section
+from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Report, Section
 
 PIECES = [*"\\*_`[]()<>#!&;~|-+=.: \n\r\t@a1池", "amp", "http://", "www.", "    ", "<b>", "1."]
 names = st.lists(st.sampled_from(PIECES), min_size=1, max_size=8).map("".join).filter(str.strip)
 
 
 def everywhere(name):
-    line = Line((name, Code(name), Link(name, "https://git.example/1")), (Button("", name),))
+    line = Line((name, CodeSpan(name), Link(name, "https://git.example/1")), (Button("", name),))
     return render(Report(name, (Section(name, (line,)),), (name,)), "en").text
 
 
@@ -36,7 +36,7 @@ def test_a_name_stays_text_wherever_it_stands(name):
 
 def test_a_report_keeps_names_copyable_and_shows_its_controls_as_commands():
     controls = (Button("Keep", "keep 7"), Menu("Move", (Button("a", "move 7 a"), Button("b", "x"))))
-    parts = (Code("increase-pool"), "#infra", Link("in git", "https://git.example/a_(b)"))
+    parts = (CodeSpan("increase-pool"), "#infra", Link("in git", "https://git.example/a_(b)"))
     section = Section("shop · feat/redis_pool-2.0", (Line(parts, controls), Line(("second",))))
 
     assert render(Report("In force", (section,), ("A note.",)), "en").text == (

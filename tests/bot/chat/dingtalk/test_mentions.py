@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from bot.chat.dingtalk import mentions, stream
-from bot.services.chat.events import MOST_MESSAGE_CHARACTERS
+from bot.services.chat.events import MAX_MESSAGE_CHARACTERS
 from intents.model import CHAT_LIFETIME, State
 from intents.store import database
 from tests.bot.chat.dingtalk.robot import BRANCH, DECISION, OTHER_DECISION, OTHER_TAG, TAG
@@ -38,7 +38,7 @@ def test_replies_are_chinese_by_default(start, dingtalk):
 def test_chatter_is_answered_and_stores_nothing(robot, dingtalk):
     assert "decision" in dingtalk.ask("中午吃什么")
     assert "no text" in dingtalk.ask(msgtype="picture", content={"downloadCode": "x"})
-    assert "too long" in dingtalk.ask(DECISION + "。" * MOST_MESSAGE_CHARACTERS)
+    assert "too long" in dingtalk.ask(DECISION + "。" * MAX_MESSAGE_CHARACTERS)
     assert robot.tags() == []
 
 
@@ -84,7 +84,7 @@ def test_a_failed_store_is_not_acknowledged_and_the_sender_is_told(start, dingta
 
 
 def test_overload_drops_mentions_unacknowledged_and_leaves_a_gap(start, dingtalk, monkeypatch):
-    monkeypatch.setattr(mentions, "MOST_WAITING", 1)
+    monkeypatch.setattr(mentions, "MAX_WAITING", 1)
     monkeypatch.setattr(stream, "PING_SECONDS", 0.1)
     robot = start()
     until(lambda: robot.problem() is None)

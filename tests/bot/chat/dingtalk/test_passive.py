@@ -132,7 +132,7 @@ def test_the_bots_own_words_commands_and_junk_are_skipped(listen, dws):
     dws.say(GROUP, DECISION, id="m3", forward_messages=[{"content": DECISION}])
     dws.say(GROUP, DECISION, id="m4", conversation_id="cidElsewhere==")
     dws.say(GROUP, DECISION, id=None)
-    for junk in ("", "{", "[]", "[" * 100_000, "x" * (supervisor.MOST_LINE_BYTES + 9)):
+    for junk in ("", "{", "[]", "[" * 100_000, "x" * (supervisor.MAX_LINE_BYTES + 9)):
         dws.print(GROUP, junk)
     settle(robot, dws)
 

@@ -6,7 +6,7 @@ from bot.chat.dingtalk import api
 from bot.chat.dingtalk.door import make_poster
 from bot.resources import Resources
 from bot.services.chat.door import NotDeliveredError
-from bot.services.reports.report import Button, Code, Line, Report, Section
+from bot.services.reports.report import Button, CodeSpan, Line, Report, Section
 from bot.settings import Settings
 from intents.errors import AnchorsError
 from intents.model import Channel
@@ -112,7 +112,9 @@ def test_an_unreachable_endpoint_is_safe_to_try_again(dingtalk, resources, monke
 @pytest.mark.parametrize("filler", ["tag", "连接池" * 30, "🔧" * 95])
 def test_a_long_digest_arrives_whole_in_pages_that_fit(poster, dingtalk, filler):
     lines = [
-        Line((Code(f"{filler}-{n}"),), (Button("Keep", f"keep {n}"), Button("Drop", f"drop {n}")))
+        Line(
+            (CodeSpan(f"{filler}-{n}"),), (Button("Keep", f"keep {n}"), Button("Drop", f"drop {n}"))
+        )
         for n in range(100)
     ]
 

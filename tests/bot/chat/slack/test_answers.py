@@ -1,7 +1,7 @@
 import pytest
 
 from bot.chat.slack.answers import REFUSED, UNVERIFIED
-from bot.services.chat.caller import Reply
+from bot.services.chat.caller import CommandReply
 from bot.services.chat.commands import Commands
 from bot.services.reports.report import Line, Report, Section
 from intents.model import State
@@ -125,7 +125,7 @@ def test_a_command_knows_the_channel_that_it_was_typed_in(bot, slack, infra):
 
 def test_a_very_long_answer_stops_at_five_pages_and_says_so(bot, slack, monkeypatch):
     long = Report("Long", (Section(None, (Line(("word " * 200,)),) * 100),), ("Last heard",))
-    monkeypatch.setattr(Commands, "run", lambda *_: Reply(long))
+    monkeypatch.setattr(Commands, "run", lambda *_: CommandReply(long))
     bot.start()
     answers = slack.command("status").answers
     bot.wait(lambda: len(answers) == 5)

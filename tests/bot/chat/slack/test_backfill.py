@@ -140,7 +140,7 @@ def test_an_api_error_erases_nothing_and_is_retried(bot, slack, infra, method, f
 
 
 def test_past_the_limit_the_newest_are_read_and_nothing_is_erased(bot, slack, infra, monkeypatch):
-    monkeypatch.setattr(backfill, "MOST_MESSAGES", 2)
+    monkeypatch.setattr(backfill, "MAX_MESSAGES", 2)
     bot.start()
     slack.say(infra, RAISE).wait()
     for text in ("let's remove kafka", "hm", UPGRADE):

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.chat.slack.blocks import split, to_message
-from bot.services.reports.report import Button, Code, Line, Link, Menu, Report, Section
+from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Report, Section
 from tests.fakes.slack_blocks import controls, refusal, shown
 
 
@@ -11,7 +11,7 @@ def one_line(*parts, controls=()):
 
 
 def test_a_line_with_every_kind_of_part():
-    message = one_line("[1]", Code("raise"), Link("message", "https://a.example/p?t=1&c=2"))
+    message = one_line("[1]", CodeSpan("raise"), Link("message", "https://a.example/p?t=1&c=2"))
     assert shown(message) == (
         "Title\n*shop*\n[1] `raise` <https://a.example/p?t=1&amp;c=2|message>\nNote"
     )
@@ -20,7 +20,7 @@ def test_a_line_with_every_kind_of_part():
 def test_names_stay_text_wherever_they_appear():
     name = "<!channel>`<https://a.example|x>&"
     line = Line(
-        (name, Code(name), Link(name, "https://a.example/><!here"), "_a_ *b* snake_case"),
+        (name, CodeSpan(name), Link(name, "https://a.example/><!here"), "_a_ *b* snake_case"),
         (Button(name, "keep 1"), Menu(name, (Button(name, "move 1"),))),
     )
     message = to_message(Report(name, (Section(name, (line,)),), (name,)))
@@ -45,7 +45,7 @@ buttons = st.builds(Button, texts, st.sampled_from(["keep 1", "move 1 " + "b" * 
 menus = st.builds(Menu, texts, st.builds(lambda one, n: (one,) * n, buttons, st.integers(0, 120)))
 lines = st.builds(
     Line,
-    st.lists(texts | st.builds(Code, texts) | links, max_size=5).map(tuple),
+    st.lists(texts | st.builds(CodeSpan, texts) | links, max_size=5).map(tuple),
     st.just(()) | st.tuples(buttons, buttons, menus),
 )
 sections = st.builds(

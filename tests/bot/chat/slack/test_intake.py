@@ -180,7 +180,7 @@ def test_what_history_would_miss_is_left_for_slack_to_send_again(bot, slack, inf
 
 
 def test_overflow_is_acknowledged_and_caught_up_while_commands_work(bot, slack, infra, monkeypatch):
-    monkeypatch.setattr(intake, "MOST_WAITING_EVENTS", 2)
+    monkeypatch.setattr(intake, "MAX_WAITING_EVENTS", 2)
     slack.sockets.retries = 0
     bot.start()
     with bot.store_locked():

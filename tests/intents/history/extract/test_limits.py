@@ -14,7 +14,7 @@ from intents.history.extract.tables import chinese_words, english_verbs, grammar
 from intents.keys import Diff, Entry, KeyChange, PathChange, ValueKind
 from intents.model import Action
 
-LONGEST_TAG = 100
+MAX_TAG = 100
 SMALL_WORDS = sorted({word for words in grammar().values() for word in words})
 MARKS = [*"\n\n,.:;()[]\"'=@#/-", "Revert", "feat:", "redis", "timeout", "1.2.3", "50", "A_b"]
 pieces = st.one_of(
@@ -41,7 +41,7 @@ def test_any_text_gives_a_few_short_plain_tags(vocabulary, words, joint):
     for decisions in readings(joint.join(words), vocabulary):
         assert len(decisions) <= MOST_DECISIONS
         for decision in decisions:
-            assert len(decision.tag) <= LONGEST_TAG
+            assert len(decision.tag) <= MAX_TAG
             assert re.fullmatch(r"[a-z]+(-[a-z0-9\u4e00-\u9fff]+)*", decision.tag)
             assert not any(word.isdigit() for word in decision.words)
 
