@@ -17,8 +17,10 @@ from bot.services.repositories import (
     SQLITE,
     STORE_FILE,
     WatchedRepository,
+    is_name_guessed,
     local_data_directory,
     locate,
+    refuse_namesake,
     remember_name,
 )
 from intents.errors import AnchorsError, SettingsError, StoreError
@@ -173,6 +175,10 @@ class Resources:
                 "or list [[repositories]] in anchors.toml"
             )
         for repository in self.repositories:
+            # A mirror's new address comes from whoever runs the daemon, and means that it moved.
+            is_checkout = repository.settings.path and self.settings.may_share_store
+            if is_checkout and is_name_guessed(repository, self.settings.store):
+                refuse_namesake(self.store.team.repositories(), repository.name, repository.remote)
             self.store.team.register_repository(repository.name, repository.remote)
             remember_name(repository, self.settings.store)
 

@@ -134,6 +134,11 @@ class Settings(BaseSettings):
     digest: DigestSettings = DigestSettings()
     http: HttpSettings = HttpSettings()
 
+    @property
+    def may_share_store(self) -> bool:
+        """False if the store lies in the checkout's own git directory."""
+        return bool(self.store or self.data_directory)
+
     @classmethod
     def settings_customise_sources(
         cls,

@@ -151,6 +151,7 @@ def make_snapshots(resources: "Resources", budget: int) -> "Snapshots":
     def open_branch(repository: "WatchedRepository", name: str | None) -> OpenBranch:
         briefings = Briefings(
             repository,
+            resources.settings,
             resources.store_url,
             lambda: resources.store if resources.has_store else None,
             clock,

@@ -58,7 +58,8 @@ class Checks:
         self._files = 0
         self._left_out: list[str] = []
 
-    def check_change(self, change: Change, settings: IndexSettings, roles: RoleRules) -> None:
+    def check_change(self, change: Change, settings: IndexSettings, roles: RoleRules) -> list[str]:
+        """Returns the paths that it checked: not fixtures, manuals or generated code."""
         before = Project(change.before)
         after = Project(change.after, previous=before)
         skips = PathSkips(settings, change.after.text(".gitattributes"))
@@ -87,6 +88,7 @@ class Checks:
             evidence = "the patch calls this code binary, so it was not checked"
             self.note(Finding(EXISTENCE, Status.UNKNOWN, evidence, "Check the branch.", path, 1))
         self._check_users(before, after, names, lambda p: p not in change.origins, is_checked)
+        return [edit.path for edit in checked]
 
     def check_pieces(self, edits: Iterable[Edit]) -> None:
         """The settings in loose pieces of files."""

@@ -1,13 +1,14 @@
 """Works out which repositories are meant, what they are called, and where they are on disk."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zlib import crc32
 
-from intents.errors import SettingsError
+from intents.errors import SettingsError, StoreError
 from intents.git import GitError, common_directory, git, without_credentials
 from intents.history.remote import web_host
 
@@ -71,9 +72,37 @@ def remembered_name(directory: Path, store: str | None) -> str | None:
         return None
 
 
+def is_name_guessed(repository: WatchedRepository, store: str | None) -> bool:
+    """Whether nobody gave its name, and it was never registered from here under that name."""
+    entry = repository.settings
+    return not (entry.name or (entry.path and remembered_name(repository.directory, store)))
+
+
+def namesake_problem(registered: Mapping[str, str | None], name: str, remote: str | None) -> str:
+    """Why the store's repository of this name is not the one with this remote, or nothing."""
+    known = registered.get(name)
+    shorter, longer = sorted((_project_path(remote), _project_path(known)), key=len)
+    # Some forges put a prefix before the path, over only one of SSH and HTTPS.
+    if longer.endswith(shorter):
+        return ""
+    return f"the store's {name} is another repository, {known}"
+
+
+def refuse_namesake(registered: Mapping[str, str | None], name: str, remote: str | None) -> None:
+    if problem := namesake_problem(registered, name, remote):
+        raise StoreError(
+            f"{problem}; name this one with ANCHORS_REPOSITORY, or `name` in anchors.toml"
+        )
+
+
+def _project_path(remote: str | None) -> str:
+    """Empty for a folder on disk. Without the host, which may be an alias in someone's SSH."""
+    host, slash, path = (remote or "").lower().partition("/")
+    return (slash + path).replace("/_git/", "/") if host.strip(".~") else ""
+
+
 def remember_name(repository: WatchedRepository, store: str | None) -> None:
-    is_derived = repository.settings.path and not repository.settings.name
-    if is_derived and remembered_name(repository.directory, store) is None:
+    if repository.settings.path and is_name_guessed(repository, store):
         file = _name_file(repository.directory, store)
         # A daemon may have the checkout only to read.
         with suppress(OSError):

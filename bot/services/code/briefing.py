@@ -11,6 +11,7 @@ from bot.services.repositories import (
     default_name,
     local_data_directory,
     origin_of,
+    refuse_namesake,
     remembered_name,
 )
 from intents.errors import StoreError
@@ -63,8 +64,11 @@ def current_repository(
         or next(by_path, None)
         or name_by_remote(registered, remote)
         or remembered_name(directory, settings.store)
-        or default_name(directory, remote)
     )
+    if not name:
+        name = default_name(directory, remote)
+        if settings.may_share_store:
+            refuse_namesake(registered, name, remote)
     if registered and name not in registered:
         raise StoreError(
             f"the store knows no repository called {name}; "

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote, name_by_remote
-from bot.services.repositories import SQLITE, WatchedRepository
+from bot.services.repositories import SQLITE, WatchedRepository, is_name_guessed, refuse_namesake
+from bot.settings import Settings
 from intents.errors import StoreError
 from intents.model import Clock
 from intents.store.briefing import Briefing
@@ -25,12 +26,13 @@ class Briefings:
     def __init__(
         self,
         repository: WatchedRepository,
+        settings: Settings,
         store_url: str,
         open_store: Callable[[], "Store | None"],
         clock: Clock,
     ) -> None:
         """The store may be created while the gateway runs; until then `open_store` gives None."""
-        self._repository, self._store_url = repository, store_url
+        self._repository, self._settings, self._store_url = repository, settings, store_url
         self._open_store, self._clock = open_store, clock
         self._held = Briefing()
         self._stamp: object = None
@@ -62,7 +64,11 @@ class Briefings:
         if (store := self._open_store()) is None:
             return Briefing()
         registered = store.team.repositories()
-        name = given or name_by_remote(registered, repository.remote) or repository.name
+        name = given or name_by_remote(registered, repository.remote)
+        if not name:
+            name = repository.name
+            if self._settings.may_share_store and is_name_guessed(repository, self._settings.store):
+                refuse_namesake(registered, name, repository.remote)
         if registered and name not in registered:
             raise StoreError(f"the store knows no repository called {name}")
         return store.queries.briefing(name, branch, self._clock())

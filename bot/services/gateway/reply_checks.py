@@ -3,13 +3,11 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from anchors.changes.change import Change
 from anchors.index.snapshot import Snapshot as Files
 from anchors.languages.registry import is_code
 from anchors.verify.checks import Checks
-from anchors.verify.edit import Edit
 from anchors.verify.project import Project
 from anchors.verify.report import Finding, Status
 from anchors.verify.snippets import Snippet, check_snippets, placed, verify_snippets
@@ -25,16 +23,6 @@ MAX_VERIFIED_CHARACTERS = 200_000
 MAX_VERIFIED_BLOCKS = 200
 
 logger = logging.getLogger(__name__)
-
-
-class _NotingChecks(Checks):
-    """Knows which files it was given: fixtures, manuals and generated code are passed over."""
-
-    paths: tuple[str, ...] = ()
-
-    def check_edit(self, edit: Edit, *rest: Any, **named: Any) -> None:
-        self.paths += (edit.path,)
-        super().check_edit(edit, *rest, **named)
 
 
 def check_answers(
@@ -93,10 +81,10 @@ def _verified_writes(
     """As `anchors verify` would, once the calls had run."""
     after = proposal.files()
     origins = {path: proposal.origins.get(path, path) for path in proposal.written}
-    checks = _NotingChecks([binding.intent for binding in snapshot.rendered.bindings])
+    checks = Checks([binding.intent for binding in snapshot.rendered.bindings])
     change = Change(snapshot.files, after, origins)
-    checks.check_change(change, snapshot.index_settings, snapshot.code.roles)
-    read = set(filter(is_code, checks.paths))
+    checked = checks.check_change(change, snapshot.index_settings, snapshot.code.roles)
+    read = set(filter(is_code, checked))
     check_snippets(checks, Project(after), snippets)
     return [*placed(checks.findings()), *_passed_over(after, read)]
 

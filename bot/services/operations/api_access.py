@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from bot.services.code.briefing import name_by_remote
+from bot.services.repositories import namesake_problem
 from intents.errors import AnchorsError
 from intents.store.briefing import Briefing
 from intents.store.store import Store
@@ -67,4 +68,6 @@ def granted_briefing(
         raise UnknownRepositoryError(
             f"this token reads no such repository; it reads: {', '.join(readable) or 'none'}"
         )
+    if problem := namesake_problem(registered, name, remote):
+        raise UnknownRepositoryError(problem)
     return store.queries.briefing(name, branch, now)

@@ -66,6 +66,13 @@ def test_the_repository_is_told_by_setting_then_remote_then_folder(
         laptop()
 
 
+def test_a_namesake_of_a_known_repository_is_refused(api, laptop, repository):
+    api.decide("pool")
+    repository.git("remote", "add", "origin", "git@git.example.com:other/shop.git")
+    with pytest.raises(StoreError, match=r"another repository, \S+/acme/shop; see ANCHORS_REPOS"):
+        laptop()
+
+
 def test_it_imports_nothing_heavy(laptop):
     program = (
         "import pathlib, sys; from bot.resources import load_briefing;"
