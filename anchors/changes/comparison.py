@@ -8,6 +8,7 @@ from pathlib import Path
 
 from anchors.changes.change import Change, FileChange
 from anchors.changes.files import FileStatus, resolve_commit
+from anchors.changes.hunks import MAX_LINE_LENGTH, PREFIX_OPTIONS, FilePatch, read_patch
 from anchors.index.contents import language_of
 from anchors.index.listing import locate
 from anchors.index.skips import IndexSettings, PathSkips, content_skip
@@ -17,7 +18,6 @@ from intents.errors import AnchorsError
 from intents.git import git, git_bytes
 from intents.history.commits import PLAIN_PATCH
 from intents.history.extract.diffs import kind_of_file
-from intents.history.extract.patches import LONGEST_CHANGED_LINE, FilePatch, read_patch
 
 # Further files are only named.
 MAX_FILES_READ = 200
@@ -104,7 +104,7 @@ def _patches(change: Change, files: Sequence[FileChange]) -> Mapping[str, FilePa
     commits = filter(None, (change.before.commit, change.after.commit))
     patch = git_bytes(
         change.after.root,
-        *("diff", "-U3", "-M", *PLAIN_PATCH, *commits, "--"),
+        *("diff", "-U3", "-M", *PLAIN_PATCH, *PREFIX_OPTIONS, *commits, "--"),
         *(path for file in edited for path in (file.path, file.old_path) if path),
         environment={"GIT_LITERAL_PATHSPECS": "1"},
     )
@@ -118,6 +118,6 @@ def _with_patch(file: FileChange, patch: FilePatch | None) -> ComparedFile:
     # Git shows no patch of an untracked file, and a legible one only of UTF-8.
     if file.status in (FileStatus.ADDED, FileStatus.DELETED) or is_wide or is_garbled:
         rows = unified_diff(file.old_text.splitlines(), file.new_text.splitlines(), lineterm="")
-        shown = [row[:LONGEST_CHANGED_LINE] for row in islice(rows, 2, None) if row[0] != "@"]
+        shown = [row[:MAX_LINE_LENGTH] for row in islice(rows, 2, None) if row[0] != "@"]
         patch = FilePatch(file.path, hunks=[shown])
     return ComparedFile(file.path, file.status, file.old_path, file.before, file.after, patch)

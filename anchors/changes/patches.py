@@ -5,13 +5,14 @@ import re
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+from unidiff.patch import PatchSet
+
 from anchors.changes.change import Change
 from anchors.index.listing import SkippedError, read_from_disk
 from anchors.index.snapshot import Snapshot
 from anchors.text import WIDE_MARKS, text_of
 from intents.errors import AnchorsError
 from intents.git import GitError, git_bytes
-from intents.history.extract.patches import read_patch
 
 _HEADING = re.compile(rb"^(?:diff --git |--- .*\n\+\+\+ .*\n@@)", re.MULTILINE)
 _BINARY = re.compile(
@@ -19,6 +20,7 @@ _BINARY = re.compile(
     rb"(?:(?!diff --git ).*\n)*",
     re.MULTILINE,
 )
+_MAX_HEADING_BYTES = 1_200
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 _NO_PREFIX = re.compile(rb"^diff --git (\S+) \1$", re.MULTILINE)
 # Models miscount the lines of a hunk, and editors change the ends of lines.
@@ -33,7 +35,8 @@ def change_of_patch(files: Snapshot, patch: bytes) -> Change:
     """A patch that the files already have, such as `git diff`'s, is checked as it stands there."""
     patch = _plain(patch).replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
     binary = (section for section in _BINARY.findall(patch) if b"\ndeleted file " not in section)
-    unshown = [file.path for section in binary for file in read_patch(os.fsdecode(section))]
+    headings = (os.fsdecode(each[:_MAX_HEADING_BYTES]).partition("\n")[0] for each in binary)
+    unshown = [file.path.strip('"') for heading in headings for file in PatchSet(heading)]
     patch = _BINARY.sub(b"", patch)
     if not is_patch(patch):
         return Change(files, files, {}, unshown)

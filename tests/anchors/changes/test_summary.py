@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from anchors.changes.comparison import ComparedFile
 from anchors.changes.files import FileStatus
+from anchors.changes.hunks import FilePatch
 from anchors.changes.prompt import chat_messages, objection
 from anchors.changes.summary import summarize
-from intents.history.extract.patches import FilePatch
 
 SUM = "def {}(items):\n    return sum(item.price * item.count for item in items)\n"
 POOL = "redis:\n  pool_size: {}\n  tls: {}\n"
