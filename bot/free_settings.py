@@ -13,7 +13,7 @@ class SettingsFolder(NamedTuple):
     """Where a settings file is, with links followed."""
 
     folder: Path
-    # Of its repository; outside any, the folder again.
+    # The top of its repository, or the folder itself if it is in none.
     top: Path
 
     def resolve(self, written: str) -> Path:
@@ -79,7 +79,7 @@ def split(
 def _split_inner(
     value: object, place: SettingsFolder, rules: Mapping[str, Rule]
 ) -> tuple[object, dict[str, Any]] | None:
-    """Of a table, or of a list of repositories. None for any other shape."""
+    """Splits a table or a list of repositories. None for any other shape."""
     if isinstance(value, dict):
         return split(value, place, rules)
     if not isinstance(value, list) or not all(isinstance(entry, dict) for entry in value):

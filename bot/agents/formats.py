@@ -6,7 +6,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
-# A backstop only: the hook keeps its own, shorter deadline.
+# Only a last resort: the hook keeps its own, shorter deadline.
 _TIMEOUT_SECONDS = 10
 
 
@@ -75,7 +75,7 @@ AGENTS = {
         Agent(
             name="copilot",
             settings_file=".github/hooks/intent-anchors.json",
-            # It drops the output of a prompt's hook.
+            # This agent ignores the output of a prompt's hook.
             events={"start": "sessionStart"},
             entry=lambda bash: {"type": "command", "bash": bash, "timeoutSec": _TIMEOUT_SECONDS},
             answer=lambda _, text: {"additionalContext": text},

@@ -121,7 +121,7 @@ def _exclude(checkout: WorkTree, path: str, excluded: bool) -> None:
 
 
 def _delete(checkout: WorkTree, file: Path) -> None:
-    """With the folders that this leaves empty."""
+    """Also removes the folders that this leaves empty."""
     try:
         file.unlink()
     except OSError as error:

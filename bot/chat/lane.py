@@ -25,7 +25,7 @@ def describe(error: Exception) -> str:
 
 @contextmanager
 def logged(task: str) -> Iterator[None]:
-    """Lets a thread outlive a failure."""
+    """Logs a failure in place of raising it, so that the thread goes on."""
     try:
         yield
     except Exception as error:
@@ -33,7 +33,7 @@ def logged(task: str) -> Iterator[None]:
 
 
 class Lane:
-    """With one thread, jobs run in the order offered. Those waiting at a stop never run."""
+    """With one thread, jobs run in the order offered. Jobs left at `stopping` never run."""
 
     def __init__(
         self, task: str, stopping: threading.Event, *, capacity: int, threads: int = 1

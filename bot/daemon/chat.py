@@ -1,4 +1,4 @@
-"""Keeps one platform's door open, in a thread of its own so that it can fail alone."""
+"""Keeps one chat platform connected, in its own thread so that its failure stops no other."""
 
 import logging
 import threading

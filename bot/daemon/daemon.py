@@ -15,7 +15,7 @@ from intents.store.leadership import leadership_of
 from intents.store.store import Store
 
 TURN_SECONDS = 1.0
-# With ANSWER_SECONDS, less than PostgreSQL waits before it gives a silent holder's lock away.
+# This plus ANSWER_SECONDS must be less than PostgreSQL waits before it frees an idle lock.
 LET_GO_SECONDS = 8
 # For a sync or digest that is under way.
 FINISH_JOBS_SECONDS = 5

@@ -1,4 +1,4 @@
-"""What the active daemon does by the clock."""
+"""The jobs that the active daemon runs on a schedule."""
 
 import logging
 import threading
@@ -100,7 +100,7 @@ class Jobs:
     def _erase_outlived(self) -> None:
         retention = timedelta(days=self._settings.retention_days)
         erase_outlived(self._store.database, self._clock(), retention)
-        # Of deleted messages too.
+        # This also removes the copies of deleted messages' intents.
         self._erase_copies(self._store)
 
     def _report(self, subject: str, problem: str | None) -> None:

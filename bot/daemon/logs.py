@@ -28,7 +28,7 @@ def configure_logging(level: str, log_format: str) -> None:
     logging.captureWarnings(True)
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_JsonFormatter() if log_format == "json" else _TextFormatter())
-    # Without its words, a library's routine record is only noise.
+    # A library's routine record is useless once its text is removed.
     libraries = "warning" if level == "info" else level
     logging.basicConfig(level=libraries.upper(), handlers=[handler], force=True)
     for package in _PACKAGES:

@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 
 class Shift(threading.Thread):
-    """A thread, so that a slow start keeps nobody from watching the lock and the signals."""
+    """A thread, so that the main loop can watch the lock and signals during a slow start."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class Shift(threading.Thread):
     def _close(self, keeper: DoorKeeper) -> None:
         self._ending.set()
         keeper.join()
-        # Without the lock, the record is another daemon's to keep.
+        # Once the lock is lost, another daemon records the connection's state.
         if self._has_lock and not keeper.rejection:
             keeper.note_down("the daemon was stopped")
 

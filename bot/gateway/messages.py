@@ -10,7 +10,7 @@ from bot.services.gateway.reply_code import Answer
 from bot.services.gateway.review import RequestSubject
 from bot.services.gateway.tool_calls import ToolCall
 
-# Of the newest tool calls of a conversation, which may explain a failure.
+# How much is read of a conversation's newest tool calls, which may explain a failure.
 MAX_EARLIER_CHARACTERS = 1_000_000
 
 _OWN_FIELD = "anchors"

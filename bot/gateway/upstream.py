@@ -91,7 +91,7 @@ def bad_upstream(what: str, status: int = 502) -> RefusalError:
 
 
 def _failure(error: Exception) -> RefusalError:
-    # Only its type, since its words may quote the reply.
+    # Only the error's type, since its message may quote the reply.
     status = 504 if isinstance(error, TimeoutError) else 502
     return bad_upstream(f"could not be reached, or broke off ({type(error).__name__})", status)
 

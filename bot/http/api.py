@@ -69,7 +69,7 @@ class _Briefings:
         except UnknownRepositoryError as error:
             return _refusal(404, str(error))
         except StoreError as error:
-            # Its words name the database's host and user, which are not the caller's to know.
+            # The error names the database's host and user, which the caller must not see.
             logger.warning("%s", error)
             return _refusal(503, "the daemon cannot read its store")
         return web.json_response(briefing_to_json(briefing), headers={"Cache-Control": "no-store"})

@@ -55,7 +55,7 @@ class _Word:
 
 
 class MentionFinder:
-    """Returns names as git spells them. Whatever else was typed stays behind."""
+    """Returns names as git spells them. Nothing else that was typed is returned."""
 
     def __init__(self, places: Sequence[KnownRepository], vocabulary: Vocabulary) -> None:
         self._places = places

@@ -15,7 +15,7 @@ def move_channel(database: Database, old_key: str, new_key: str, now: datetime) 
         old = connection.execute(select(channels).filter_by(key=old_key)).first()
         if old is None or old_key == new_key:
             return False
-        # These were read as a stranger's, past its pauses. Catching up reads them again.
+        # These were read under the new id, without the channel's pauses. Catch-up rereads them.
         early = connection.scalars(select(intents.c.id).filter_by(channel=new_key))
         superseding.erase(connection, list(early), now)
         for key in (channels.c.key, digests.c.destination):

@@ -17,7 +17,7 @@ class Corrections:
         self._database = database
 
     def add(self, intent: Intent, now: datetime, *, opted_in: bool = False) -> Intent:
-        # No message stands behind it, so its key matches none.
+        # It comes from no message, so its key matches none.
         values = to_values(intent) | {"message_key": secrets.token_hex(16), "opted_in": opted_in}
         with self._database.writing() as connection:
             if intent.channel:

@@ -33,7 +33,7 @@ class Digests:
                 self._note(destination, local_date, now, attempted=False)
 
     def claim(self, destination: str, local_date: date, now: datetime) -> bool:
-        """Taken before sending: after a crash, a digest is better late than doubled."""
+        """Call before sending: after a crash, a late digest is better than a second one."""
         taken = select(digests.c.local_date).where(
             digests.c.destination == destination,
             digests.c.local_date >= local_date,

@@ -55,7 +55,7 @@ class Health:
             connection.execute(this.values(heard_at=at))
 
     def forget(self, component: str) -> None:
-        """It is no longer set up, so its silence is no news."""
+        """Stop reporting on a component that is no longer set up."""
         with self._database.writing() as connection:
             connection.execute(health.delete().where(health.c.component == component))
 

@@ -36,7 +36,7 @@ class History:
 
     def memory(self, repository: str) -> SyncMemory:
         with self._database.reading() as connection:
-            # Read first: if a sync commits meanwhile, the stale revision gives it away.
+            # Read first: if a sync commits meanwhile, the stale revision shows that.
             position = _position(connection, repository)
             if position is None:
                 return SyncMemory()

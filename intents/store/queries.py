@@ -1,4 +1,4 @@
-"""Reading intents. Every query says whose eyes it is for."""
+"""Reads intents. Every query says which channels its reader may see."""
 
 import json
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""Erases what has outlived its use. Reads enforce expiry by themselves; this frees the bytes."""
+"""Erases what is past its retention. Reads enforce expiry by themselves; this frees the bytes."""
 
 from datetime import datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""The API's bearer tokens. Only hashes are kept, so a copy of the store opens nothing."""
+"""The API's bearer tokens. Only hashes are kept, so a copy of the store grants no access."""
 
 import hashlib
 import secrets

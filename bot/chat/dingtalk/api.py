@@ -29,7 +29,7 @@ _STALE_TOKEN = (
     "token.notExisted",
 )
 _THROTTLED = re.compile(r"too\.?fast|qpslimit|throttl|^130101$", re.IGNORECASE)
-# Refusals by their status, though the message may have gone out.
+# These have a refusal's status, but the message may have been sent all the same.
 _UNKNOWN_OUTCOME = ("unknown.send.result", "system.error", "-1")
 _FIXES = {
     "Forbidden.AccessDenied.AccessTokenPermissionDenied": "grant qyapi_robot_sendmsg",

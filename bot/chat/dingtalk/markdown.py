@@ -97,7 +97,7 @@ def _bold(text: str) -> str:
 
 
 def _inert(text: str) -> str:
-    """One line of text, with full-width twins in place of whatever would be read as markup."""
+    """One line of text, with full-width characters in place of any that would be markup."""
     clipped = text if len(text) <= MAX_PART_CHARACTERS else f"{text[:MAX_PART_CHARACTERS]}…"
     line = " ".join("".join(each if each.isprintable() else " " for each in clipped).split())
     return _MARKUP.sub(lambda mark: mark[0][:-1] + chr(ord(mark[0][-1]) + _FULL_WIDTH_OFFSET), line)

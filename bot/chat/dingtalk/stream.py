@@ -27,7 +27,7 @@ CLOSE_SECONDS = 1
 DRAIN_SECONDS = 10
 # A handover that DingTalk announced is no gap, unless it takes longer than this.
 HANDOVER_SECONDS = 2
-# Before each attempt, by how many in a row have failed or been short-lived.
+# The wait before each attempt, by how many in a row have failed or soon ended.
 RETRY_PAUSES_SECONDS = (0, 0, 0.2, 1, 2, 5, 10, 30)
 # Far above any message. A larger frame ends the connection.
 MAX_FRAME_BYTES = 4 * 2**20

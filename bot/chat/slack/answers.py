@@ -51,7 +51,7 @@ class _Request:
         self._once = threading.Lock()
 
     def acknowledge(self, answer: Payload | None = None) -> bool:
-        """Whether this call did it."""
+        """False if it had been acknowledged already."""
         if not self._once.acquire(blocking=False):
             return False
         self.acknowledged.set()

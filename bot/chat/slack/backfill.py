@@ -1,4 +1,4 @@
-"""Brings one channel's intents up to date with what was said, edited and deleted unheard."""
+"""Brings one channel's intents up to date with what happened while the bot was not listening."""
 
 from collections.abc import Iterable
 from contextlib import suppress

@@ -34,7 +34,7 @@ _PLAIN_URL = re.compile(r"https?://[^\s<>|]+")
 def to_message(report: Report) -> dict[str, Any]:
     """One page. The text is what a notification shows."""
     blocks: list[Block] = [{"type": "header", "text": _label(report.title, MAX_HEADER_LENGTH)}]
-    # Errors and confirmations come as a title alone, and a header would cut or shout them.
+    # Errors and confirmations are a title alone, which a header would cut or enlarge.
     if not report.sections or len(_escaped(report.title)) > MAX_HEADER_LENGTH:
         blocks = [_section(_clipped(report.title, MAX_TEXT_LENGTH, markup=True))]
     for section in report.sections:

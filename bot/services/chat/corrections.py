@@ -32,7 +32,7 @@ _ENDED = (State.SUPERSEDED, State.DISMISSED, State.ARCHIVED, State.EXPIRED)
 
 
 class Corrector:
-    """One caller's corrections. Each raises RefusalError, which never quotes what was typed."""
+    """One caller's corrections. Each raises CommandError, which never quotes what was typed."""
 
     def __init__(
         self,
@@ -160,7 +160,7 @@ class Corrector:
             decision = replace(intent.decision, keys=(), amount=None)
             if choice.lower() not in NO_BRANCH:
                 setting = self._setting(intent, choice)
-                # An amount was checked against the key that it was bound to, and no other.
+                # An amount was checked only against the key that it was bound to.
                 is_same = intent.decision.keys == (Key(setting.path, setting.entry.key),)
                 kept = intent.decision if is_same else decision
                 decision = bound_to(kept, [setting], self._catalog.vocabulary)

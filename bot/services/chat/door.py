@@ -25,7 +25,7 @@ class NotDeliveredError(AnchorsError):
 
 
 class Poster(Protocol):
-    """Sends what nobody asked for: the digest. It works without a listening connection."""
+    """Posts the digest and announcements. It works without a listening connection."""
 
     platform: str
     language: str

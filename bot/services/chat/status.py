@@ -43,7 +43,7 @@ def status_report(
     unnamed = store.queries.unnamed(chat, now, MAX_OF_OTHER_KINDS)
     expired = store.queries.expired_since(chat, now - RECENTLY_EXPIRED, now, MAX_OF_OTHER_KINDS)
     from_git = store.queries.in_force(replace(chat, sources=_GIT_SOURCES), now, MAX_FROM_GIT)
-    # A branch also answers to the decisions that have none, or that have landed.
+    # Decisions that have no branch, or that have landed, apply to this branch too.
     reaching = store.queries.in_force(replace(chat, branch=None), now, MAX_WEIGHED)
     conflicts = conflicts_of(store, channels, reaching.intents, now)
     conflicts = [c for c in conflicts if branch in (None, c.silent.branch, c.settled.branch)]
@@ -94,7 +94,7 @@ def intents_report(title: str, intents: Sequence[Intent], say: Wording) -> Repor
 def conflicts_of(
     store: Store, channels: Collection[str] | None, decided: Sequence[Intent], now: datetime
 ) -> list[Conflict]:
-    """First the settings that git moved against a decision, which say most."""
+    """Settings that a commit moved against a decision come first, as the clearest conflicts."""
     scope = Scope(channels=channels)
     breaches = find_breaches(decided, store.queries.changing_keys(scope, decided, now))
     breached = {each.silent.id for each in breaches}

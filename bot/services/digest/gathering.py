@@ -19,11 +19,11 @@ from intents.store.queries import Scope
 from intents.store.retention import MAX_RETENTION
 from intents.store.store import Store
 
-# Of each kind. Past this, a digest is no longer read.
+# Of each kind of decision. Nobody reads a longer digest.
 MAX_LISTED = 100
 MAX_WITH_FILES = 30
 MAX_GAPS = 5
-# A restart is no news.
+# A gap as short as a restart is not worth reporting.
 MIN_GAP = timedelta(minutes=1)
 
 _NOT_COUNTED = (State.DISMISSED, State.SUPERSEDED, State.UNNAMED)

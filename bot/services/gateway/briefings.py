@@ -48,7 +48,7 @@ class Briefings:
         try:
             self._held = self._read(branch)
         except StoreError as error:
-            # Its words name the store's host and user, which are not the client's to know.
+            # The error names the store's host and user, which the client must not see.
             if str(error) != self._failure:
                 logger.warning("packs are in safe mode: %s", error)
             self._failure = str(error)

@@ -8,7 +8,7 @@ MAX_GROWTH = 2**20
 
 
 class MisfitError(Exception):
-    """The edit is of another text than the gateway has."""
+    """The edit does not fit the file's text as the gateway has it."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -38,7 +38,7 @@ class BranchSnapshot:
 
 
 class OpenBranch:
-    """All work on one branch runs on its own thread, so a cold one delays no other."""
+    """All work on one branch runs on its own thread, so indexing it delays no other."""
 
     def __init__(
         self,

@@ -91,7 +91,7 @@ class Proposal:
     def _set_aside(self, edit: FileEdit, path: str, why: str) -> None:
         cause = f"`{_shown(edit.path)}` {why}, so only the new lines were checked, by themselves"
         piece = Snippet(edit.text, edit.path.rpartition(".")[2], path)
-        # Code speaks for itself, once it is checked.
+        # The text of code is left out here, since it is checked as a piece below.
         self.unread.append(Unread(cause, edit.path + ("" if piece.is_code else f"\n{edit.text}")))
         if edit.text.strip():
             self.pieces.append(piece)

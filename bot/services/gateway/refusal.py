@@ -6,7 +6,7 @@ VerificationReport = Sequence[Mapping[str, object]]
 
 
 class RefusalError(Exception):
-    """Its words may quote the request or the reply, so they go to the client and nowhere else."""
+    """Its message may quote the request or the reply, so only the client is shown it."""
 
     def __init__(
         self, status: int, code: str, cause: str, fix: str, report: VerificationReport = ()

@@ -40,7 +40,7 @@ def _guarded(
     try:
         return list(dict.fromkeys(_check_answer(snapshot, answer, earlier)))
     except Exception:
-        # A fault of ours is no evidence against a reply that took minutes to write.
+        # A bug in the checks must not fail a reply that took minutes to write.
         logger.exception("could not verify a reply")
         return [_unchecked("the checks broke off; the gateway's log says where")]
 

@@ -1,4 +1,4 @@
-"""Why a failure in a reply may be none: something that was not read could put it right."""
+"""Finds reasons to doubt a failure: a part of the reply that was not read could fix it."""
 
 import re
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ class Doubts:
             return ""
         name = quoted[1]
         for other in (snippet for snippet in self._snippets if not snippet.is_code):
-            # The last word of `./button.css` is the language of the block that holds it.
+            # The ending of `./button.css` names the language of the block that holds that file.
             if other.language == name or (
                 other.language in _DEFINING and name in _words(other.text)
             ):

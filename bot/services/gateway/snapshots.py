@@ -72,7 +72,7 @@ class Snapshots:
             self._close_spare()
 
     def _close_spare(self) -> None:
-        """A mistyped branch never opens, so it pushes out no warm one."""
+        """A mistyped branch never opens, so it does not displace one that is in use."""
         opened = [key for key, branch in self._open.items() if branch.snapshot]
         for key in self._open.keys() - opened[-MAX_OPEN_BRANCHES:]:
             if not self._open[key].users:

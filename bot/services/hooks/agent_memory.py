@@ -18,7 +18,7 @@ from intents.model import Intent, Source, State
 
 MAX_SESSIONS = 100
 SESSION_SECONDS = 7 * 24 * 3600
-# What does not fit comes with the prompt after. No token is shorter than a byte.
+# What does not fit comes with the next prompt. A token is at least a byte.
 MAX_NEWS_BYTES = 3_000
 MAX_PLACES = 3
 # Where a pack is always late, every prompt would otherwise wait for it in vain.
@@ -46,7 +46,7 @@ class SessionMemory:
     # How many more hook calls will try to deliver the pack; 0 once one has.
     pack_attempts: int = PACK_ATTEMPTS
     told: dict[str, Told] = field(default_factory=dict)
-    # A tag that it was told has been erased, so its end cannot be told by name.
+    # A tag that the session was told of has been erased, so it cannot be named as ended.
     lost_a_tag: bool = False
 
 
@@ -83,7 +83,7 @@ def forget_tags(folder: Path, stored_tags: Callable[[], Collection[str]]) -> Non
             stored = stored_tags() if stored is None else stored
             if all(tag in stored for tag in told):
                 continue
-            # First, since a cache that cannot be written says nothing.
+            # This comes first, since writing a cache fails silently.
             file.unlink(missing_ok=True)
             write_cache(file, saved | {"told": {}, "lost_a_tag": True})
 

@@ -20,7 +20,7 @@ from intents.errors import AnchorsError
 
 _T = TypeVar("_T")
 
-# A late errand may finish filling its caches, but not hang around.
+# A process that missed its deadline may finish filling its caches, but must then end.
 ERRAND_SECONDS = 30
 JOB_SECONDS = 3600
 MAX_READ_BYTES = 32 * 2**20

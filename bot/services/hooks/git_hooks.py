@@ -1,4 +1,4 @@
-"""Adds our line to git's hooks, and takes it out again, sparing whatever else they do."""
+"""Adds our line to git's hooks, and takes it out again, keeping whatever else they do."""
 
 import os
 import re
@@ -106,7 +106,7 @@ class _HookFolder:
         return f"removed from {ours[0]}" if ours else "was not installed"
 
     def _line(self, name: str) -> bytes:
-        """Takes none of git's time, leaves pre-push's stdin unread, and cannot fail."""
+        """Does not delay git, leaves pre-push's stdin unread, and cannot fail."""
         # Editors run git with a shorter PATH than a terminal has.
         folder = shlex.quote(str(own_program().parent))
         program = f'PATH="$PATH":{folder} anchors' if self._is_private else launcher()

@@ -1,4 +1,4 @@
-"""Holds the last briefing from a SQLite store for as long as that store cannot have changed.
+"""Caches the last briefing from a SQLite store for as long as that store cannot have changed.
 
 Loading the SQL libraries takes several times as long as all the rest of a prompt's hook.
 """
@@ -18,7 +18,7 @@ from bot.services.repositories import SQLITE, STORE_FILE
 from intents.store.briefing import Briefing
 from intents.store.briefing_json import briefing_from_json, briefing_to_json
 
-# Opening the store is also what erases its outlived intents.
+# The store must be opened now and then, since that erases intents past their retention.
 MAX_HELD_SECONDS = 3600
 
 
@@ -31,7 +31,7 @@ def hook_briefing(
 ) -> Briefing:
     """What `read_briefing` gives, less the links to messages."""
     file = checkout.agents_directory() / HELD_BRIEFING
-    # Taken first, so that a write during the read spoils it.
+    # Taken first, so that a write during the read makes the cached briefing stale.
     stamp = _stamp(checkout, config, branch)
     held = read_cache(file)
     if stamp and held.get("stamp") == stamp and now.timestamp() < held["until"]:

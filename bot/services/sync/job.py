@@ -139,7 +139,7 @@ class Sync:
         now: datetime,
         summaries: PullRequestSummaries,
     ) -> "IntentReader":
-        """The word lists take longer to load than an idle sync takes to run."""
+        """Made only when needed: the word lists take longer to load than an idle sync to run."""
         from anchors.changes.commits import commit_diffs
         from bot.services.chat.catalog import Catalog
         from bot.services.code.indexing import read_index_settings
