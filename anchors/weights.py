@@ -17,7 +17,7 @@ SHARED_MODULE_SERVICES = 3
 SHARED_MODULE_BOOST = 2.0
 
 # Related files: the log odds that a file changes along with a given one are the sum of its
-# evidence (anchors/pack/related.py) times these. Fitted by tests/benchmarks/pack_fit.py.
+# evidence (anchors/pack/related.py) times these. Fitted by tests/training/pack_weights.py.
 RELATED_FILE = {
     "co_change": 2.14,
     "recent_co_change": 1.8,

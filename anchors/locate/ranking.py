@@ -14,7 +14,7 @@ from anchors.roles.rules import is_test
 from anchors.weights import RELATED_FILE
 
 # The log odds that a change touches a file are the sum of its evidence times these.
-# Fitted by tests/benchmarks/retrieval_fit.py.
+# Fitted by tests/training/retrieval_weights.py.
 BY_ITSELF = {
     "hit": 1.36,
     "in_path": 3.47,

@@ -13,8 +13,8 @@ from onnxruntime import InferenceSession, SessionOptions
 from tokenizers import Tokenizer
 
 from tests.benchmarks.role_accuracy import report
-from tests.benchmarks.roles.corpus import HELD_OUT, TRAINING, read_examples
-from tests.benchmarks.train_roles import fit_classifier
+from tests.benchmarks.roles.corpus import HELD_OUT, read_examples
+from tests.training.role_weights import TRAINING, fit_classifier
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 64

@@ -12,7 +12,6 @@ from anchors.languages.registry import is_code
 from anchors.roles.rules import UNKNOWN, RoleRules, is_test
 from intents.errors import AnchorsError
 
-TRAINING = Path(__file__).with_name("training")
 HELD_OUT = Path(__file__).with_name("held_out")
 # A wrong role misleads and `unknown` does not, so one wrong guess cancels this many right ones.
 WRONG_COSTS = 2

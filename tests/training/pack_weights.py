@@ -1,6 +1,6 @@
 """Fits `weights.RELATED_FILE` and `weights.SIGNATURE` to repositories' history. Needs numpy.
 
-    python -m tests.benchmarks.pack_fit related|signatures REPOSITORY...
+    python -m tests.training.pack_weights related|signatures REPOSITORY...
 
 Fit the related files first, since the signatures' evidence depends on them. Never fit on the
 repositories that pack_replay reports on.

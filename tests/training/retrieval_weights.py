@@ -1,6 +1,6 @@
 """Fits the weights of anchors/locate/ranking.py, with the packages of the retrieval benchmark.
 
-    python -m tests.benchmarks.retrieval_fit REPOSITORY SCRATCH
+    python -m tests.training.retrieval_weights REPOSITORY SCRATCH
 
 Never fit on a repository that the benchmark reports as held out.
 """
@@ -14,8 +14,8 @@ from anchors.locate import ranking
 from anchors.locate.query import Query
 from anchors.pack.scoring import log_odds, shares
 from bot.services.code.context import CodeScope, open_scope
-from tests.benchmarks.pack_fit import fit
 from tests.benchmarks.retrieval_corpus import CHUNKS, files_of, replay
+from tests.training.pack_weights import fit
 
 COMMITS = 80
 

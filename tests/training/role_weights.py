@@ -1,8 +1,9 @@
 """Trains the model that guesses roles, and writes it into the package.
 
-    uv run --with scikit-learn python -m tests.benchmarks.train_roles CLONES
+    uv run --with scikit-learn python -m tests.training.role_weights CLONES
 
-CLONES holds the training repositories of roles/README.md. Nothing held out is read.
+CLONES holds the repositories of role_labels/; see tests/benchmarks/roles/README.md.
+Nothing held out is read.
 """
 
 import json
@@ -16,8 +17,9 @@ from sklearn.svm import LinearSVC
 
 from anchors.roles.evidence import evidence_of
 from anchors.roles.learned import WEIGHTS, RoleModel
-from tests.benchmarks.roles.corpus import TRAINING, WRONG_COSTS, read_examples
+from tests.benchmarks.roles.corpus import WRONG_COSTS, read_examples
 
+TRAINING = Path(__file__).with_name("role_labels")
 PENALTY = 0.05
 # A word of one repository says nothing about the next.
 MIN_REPOSITORIES = 2
