@@ -9,7 +9,7 @@ from anchors.config.formats import format_of, is_env_sample, read_config
 from anchors.languages.registry import LANGUAGES, is_code, language_for
 from anchors.languages.shared.key_conventions import VARIABLE_NAME
 from anchors.languages.shared.keys import KeyRead, KeySource
-from anchors.languages.shared.reader import Project
+from anchors.languages.shared.reader import ProjectView
 from anchors.languages.shared.values import Missing
 from anchors.roles.rules import is_test
 from anchors.verify.nearest import is_slip
@@ -48,7 +48,7 @@ def keys_in(path: str, content: bytes | None) -> set[str]:
     return {entry.key for entry in read_config(path, content or b"").entries}
 
 
-def missing_key(project: Project, path: str, read: KeyRead) -> Missing | None:
+def missing_key(project: ProjectView, path: str, read: KeyRead) -> Missing | None:
     if is_test(path):
         return None
     if read.source is KeySource.ENVIRONMENT:
@@ -58,7 +58,7 @@ def missing_key(project: Project, path: str, read: KeyRead) -> Missing | None:
     return _missing_setting(project, read.beside, read.key, read.has_default)
 
 
-def _declared(project: Project, of_environment: bool) -> _Declared:
+def _declared(project: ProjectView, of_environment: bool) -> _Declared:
     def read() -> _Declared:
         paths = [
             path
@@ -70,7 +70,7 @@ def _declared(project: Project, of_environment: bool) -> _Declared:
     return project.once(("settings", of_environment), read)
 
 
-def _read(project: Project, paths: Sequence[str]) -> _Declared:
+def _read(project: ProjectView, paths: Sequence[str]) -> _Declared:
     project.files.preload(paths)
     declared = _Declared({}, {})
     for path in paths:
@@ -89,7 +89,7 @@ def _unread(path: str, problem: str) -> str:
     return f"{path} could not be read ({problem})"
 
 
-def _missing_variable(project: Project, name: str, has_default: bool) -> Missing | None:
+def _missing_variable(project: ProjectView, name: str, has_default: bool) -> Missing | None:
     found, files = _declared(project, True), project.files
     declared = found.keys
     if not declared or name in declared or _OF_THE_SYSTEM.fullmatch(name):
@@ -107,7 +107,7 @@ def _missing_variable(project: Project, name: str, has_default: bool) -> Missing
     )
 
 
-def _lists_the_rest(project: Project, declared: Collection[str], name: str) -> bool:
+def _lists_the_rest(project: ProjectView, declared: Collection[str], name: str) -> bool:
     paths = project.files.with_any_word(
         {word for each in LANGUAGES for word in each.reader().variable_words}
     )
@@ -118,13 +118,13 @@ def _lists_the_rest(project: Project, declared: Collection[str], name: str) -> b
     return bool(others) and len(others.intersection(declared)) >= _COMPLETE * len(others)
 
 
-def _variables_in(project: Project, path: str) -> list[str]:
+def _variables_in(project: ProjectView, path: str) -> list[str]:
     language = language_for(path)
     reading = language.reader().variable_read + VARIABLE_NAME if language else ""
     return re.findall(reading, project.files.text(path)) if reading else []
 
 
-def _missing_for_framework(project: Project, path: str, read: KeyRead) -> Missing | None:
+def _missing_for_framework(project: ProjectView, path: str, read: KeyRead) -> Missing | None:
     language = language_for(path)
     resolver = language.resolver(project.workspace) if language else None
     files = resolver.config_files(path) if resolver else ()
@@ -140,7 +140,7 @@ def _missing_for_framework(project: Project, path: str, read: KeyRead) -> Missin
 
 
 def _missing_setting(
-    project: Project, beside: Collection[str], key: str, has_default: bool
+    project: ProjectView, beside: Collection[str], key: str, has_default: bool
 ) -> Missing | None:
     declared = _declared(project, False)
     known = {name.lower(): path for name, path in declared.keys.items()}
@@ -181,7 +181,7 @@ def _is_in_a_list(key: str, known: Collection[str]) -> bool:
     return any(f".{start}." in f".{name}" and name.endswith(field) for name in known)
 
 
-def _set_in_code(project: Project, key: str) -> str:
+def _set_in_code(project: ProjectView, key: str) -> str:
     *sections, last = key.split(".")
     quoted, word = re.escape(key), re.escape(last)
     setting = re.compile(

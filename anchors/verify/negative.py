@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from anchors.config.formats import is_manifest, read_config
 from anchors.languages.registry import is_code
-from anchors.languages.shared.reader import Project, Reader
+from anchors.languages.shared.reader import ProjectView, Reader
 from anchors.languages.shared.values import Outside
 from anchors.languages.syntax import line
 from anchors.verify.bans import Ban, last_name
@@ -27,7 +27,7 @@ class _Use(NamedTuple):
 
 
 def check_bans(
-    edit: Edit, before: Project, bans: Sequence[Ban], removed: Collection[str]
+    edit: Edit, before: ProjectView, bans: Sequence[Ban], removed: Collection[str]
 ) -> Iterator[Finding]:
     """`removed` has the rows that the change takes out of any file."""
     if not bans:
@@ -59,7 +59,7 @@ def check_bans(
             )
 
 
-def _was_a_tidy_up(intent: Intent, edit: Edit, before: Project, use: _Use) -> bool:
+def _was_a_tidy_up(intent: Intent, edit: Edit, before: ProjectView, use: _Use) -> bool:
     """A commit that removes a library from one file, while others keep it, rules nothing out."""
     is_removal = intent.source is Source.COMMIT and intent.decision.action is Action.REMOVE
     if not (is_removal and use.package and edit.new) or any(map(is_manifest, intent.files)):

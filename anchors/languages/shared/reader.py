@@ -25,7 +25,7 @@ _MAX_DEPTH = 60
 _MAX_NESTING = 150
 
 
-class Project(Protocol):
+class ProjectView(Protocol):
     """One version of the repository, as its readers see it."""
 
     # How many evaluations are under way.
@@ -70,7 +70,7 @@ class Reader(Memo, ABC):
     # Without it, handlers are not compared with their siblings.
     handlers: ClassVar[HandlerSyntax | None] = None
 
-    def __init__(self, project: Project, path: str, root: Node, is_fragment: bool) -> None:
+    def __init__(self, project: ProjectView, path: str, root: Node, is_fragment: bool) -> None:
         super().__init__()
         self.project = project
         self.path = path

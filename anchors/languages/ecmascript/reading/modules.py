@@ -8,7 +8,7 @@ from functools import partial
 from anchors.languages.ecmascript.dialects import dialect_of
 from anchors.languages.ecmascript.reading.shapes import json_value
 from anchors.languages.shared.fragments import is_placed, located
-from anchors.languages.shared.reader import Project, Reader
+from anchors.languages.shared.reader import ProjectView, Reader
 from anchors.languages.shared.targets import EXTERNAL
 from anchors.languages.shared.values import UNKNOWN, Missing, Outside, Value
 from anchors.manifests import json_manifest, strings, table
@@ -42,7 +42,7 @@ def aliases_in(row: str, names: Collection[str]) -> list[str]:
     return aliases + (_WHOLE_IMPORT.findall(row) if _IMPORTING.search(row) else [])
 
 
-def _imported_module(project: Project, path: str, written: str) -> Value:
+def _imported_module(project: ProjectView, path: str, written: str) -> Value:
     # A query or a loader changes what a file exports.
     if not written or "?" in written or "!" in written:
         return UNKNOWN
@@ -64,7 +64,7 @@ def _imported_module(project: Project, path: str, written: str) -> Value:
     return reader.module if reader and dialect_of(found.path) else UNKNOWN
 
 
-def _own_part(project: Project, path: str, written: str) -> str | None:
+def _own_part(project: ProjectView, path: str, written: str) -> str | None:
     """What follows the alias, if the import is meant for a file of the project."""
     if written.startswith(".") or project.was_own(path, written):
         return written
@@ -79,13 +79,13 @@ def _own_part(project: Project, path: str, written: str) -> str | None:
     return None if is_library or alias is None else written.removeprefix(alias)
 
 
-def _paths_in(project: Project, config: str) -> list[str]:
+def _paths_in(project: ProjectView, config: str) -> list[str]:
     """The aliases that lead to the project's own sources."""
     paths = table(json_manifest(project.files.read(config)), "compilerOptions", "paths")
     return [key for key in paths if not _USUALLY_BUILT.search("/".join(strings(paths, key)))]
 
 
-def _missing(project: Project, path: str, written: str, own: str) -> Value:
+def _missing(project: ProjectView, path: str, written: str, own: str) -> Value:
     files = project.files
     is_relative = written.startswith(".")
     target = joined(folder_of(path), written) if is_relative else own

@@ -8,7 +8,7 @@ from anchors.languages.go.reading.declarations import top_level
 from anchors.languages.go.reading.definitions import value_of
 from anchors.languages.go.reading.evaluator import Declared, Evaluator, Package
 from anchors.languages.go.resolver import GoResolver
-from anchors.languages.shared.reader import Project
+from anchors.languages.shared.reader import ProjectView
 from anchors.languages.shared.targets import EXTERNAL
 from anchors.languages.shared.values import UNKNOWN, Missing, Outside, Value
 from anchors.paths import folder_of, joined
@@ -27,7 +27,7 @@ _GENERATED_NAMES = (
 )
 
 
-def imported_package(project: Project, path: str, written: str) -> Value:
+def imported_package(project: ProjectView, path: str, written: str) -> Value:
     found = project.module(path, written)
     if found == EXTERNAL:
         return Outside(written)
@@ -42,13 +42,13 @@ def imported_package(project: Project, path: str, written: str) -> Value:
     )
 
 
-def package_in(project: Project, folder: str, name: str, with_tests: bool) -> Package:
+def package_in(project: ProjectView, folder: str, name: str, with_tests: bool) -> Package:
     return project.once(
         (folder, name, with_tests), lambda: _read(project, folder, name, with_tests)
     )
 
 
-def _read(project: Project, folder: str, name: str, with_tests: bool) -> Package:
+def _read(project: ProjectView, folder: str, name: str, with_tests: bool) -> Package:
     files = project.files
     paths = [
         path
@@ -80,7 +80,7 @@ def _read(project: Project, folder: str, name: str, with_tests: bool) -> Package
     return package
 
 
-def _missing(project: Project, written: str) -> Value:
+def _missing(project: ProjectView, written: str) -> Value:
     files = project.files
     manifests = [path for path in files.paths if path.rpartition("/")[2] == "go.mod"]
     directives = [(path, *row) for path in manifests for row in go_directives(files.read(path))]

@@ -5,7 +5,7 @@ import sys
 from functools import partial
 
 from anchors.languages.python.resolver import PythonResolver
-from anchors.languages.shared.reader import Project
+from anchors.languages.shared.reader import ProjectView
 from anchors.languages.shared.targets import EXTERNAL, Target
 from anchors.languages.shared.values import UNKNOWN, Members, Missing, Outside, Value
 from anchors.paths import folder_of, folders_above, joined
@@ -16,7 +16,7 @@ _NATIVE_BUILDS = frozenset({"Cargo.toml", "CMakeLists.txt", "meson.build"})
 _DYNAMIC_PACKAGE = re.compile(r"sys\.modules\[|__path__|sys\.meta_path|declare_namespace")
 
 
-def imported_module(project: Project, path: str, written: str) -> Value:
+def imported_module(project: ProjectView, path: str, written: str) -> Value:
     found = project.module(path, written)
     name = written.lstrip(".")
     is_absolute = name == written
@@ -44,14 +44,14 @@ def imported_module(project: Project, path: str, written: str) -> Value:
     return submodule(project, outer.path, last) or _missing(project, outer, last)
 
 
-def module_at(project: Project, target: Target) -> Value:
+def module_at(project: ProjectView, target: Target) -> Value:
     if target.is_folder:
         return project.once(target, lambda: package_members(project, target.path))
     reader = project.reader(target.path)
     return reader.module if reader else UNKNOWN
 
 
-def package_members(project: Project, path: str) -> Members:
+def package_members(project: ProjectView, path: str) -> Members:
     """The modules in the folder of this `__init__.py`, or in this folder."""
     names = _module_names(project, folder_of(path))
     return Members(
@@ -68,7 +68,7 @@ def is_package(path: str) -> bool:
     return path.endswith("/") or path.rpartition("/")[2].startswith("__init__.")
 
 
-def submodule(project: Project, package: str, name: str) -> Value | None:
+def submodule(project: ProjectView, package: str, name: str) -> Value | None:
     if not is_package(package):
         return None
     folder = folder_of(package)
@@ -80,7 +80,7 @@ def submodule(project: Project, package: str, name: str) -> Value | None:
     return module_at(project, Target(f"{inner}/")) if inner in _folders(project) else UNKNOWN
 
 
-def _missing(project: Project, outer: Members, name: str) -> Value:
+def _missing(project: ProjectView, outer: Members, name: str) -> Value:
     if not is_package(outer.path):
         # `os.path` is such a module, and `six.moves`.
         return UNKNOWN
@@ -96,7 +96,7 @@ def _missing(project: Project, outer: Members, name: str) -> Value:
     )
 
 
-def _may_be_built(project: Project, package: str, name: str) -> bool:
+def _may_be_built(project: ProjectView, package: str, name: str) -> bool:
     stem = joined(folder_of(package), name)
     is_native = name.startswith("_") and any(
         path.rpartition("/")[2] in _NATIVE_BUILDS or path.endswith((".c", ".cpp", ".pyx"))
@@ -109,7 +109,7 @@ def _may_be_built(project: Project, package: str, name: str) -> bool:
     )
 
 
-def _module_names(project: Project, folder: str) -> set[str]:
+def _module_names(project: ProjectView, folder: str) -> set[str]:
     def read() -> set[str]:
         names = (path.rpartition("/")[2] for path in project.files.folders.get(folder, ()))
         modules = {match[1] for name in names if (match := _SOURCE.fullmatch(name))}
@@ -119,7 +119,7 @@ def _module_names(project: Project, folder: str) -> set[str]:
     return project.once(("modules", folder), read)
 
 
-def _folders(project: Project) -> set[str]:
+def _folders(project: ProjectView) -> set[str]:
     """Every folder with Python somewhere below it."""
 
     def read() -> set[str]:
@@ -129,13 +129,13 @@ def _folders(project: Project) -> set[str]:
     return project.once("python folders", read)
 
 
-def _top_folder(project: Project, path: str, name: str) -> str | None:
+def _top_folder(project: ProjectView, path: str, name: str) -> str | None:
     """A package with no `__init__.py` and no module of its own, that the importer lies in."""
     folders = (joined(root, name) for root in ("", "src"))
     return next((folder for folder in folders if path.startswith(f"{folder}/")), None)
 
 
-def _is_library(project: Project, name: str, found: Target | None) -> bool:
+def _is_library(project: ProjectView, name: str, found: Target | None) -> bool:
     """A lone `celery.py`, or a folder `docker/`, does not hide the library of its name."""
     if name in sys.stdlib_module_names:
         return True
