@@ -1,12 +1,13 @@
 # From the top of the repository: docker build -f deploy/Dockerfile -t intent-anchors .
 FROM python:3.12-slim-bookworm AS build
 WORKDIR /source
-COPY pyproject.toml README.md ./
+COPY pyproject.toml README.md deploy/constraints.txt ./
 COPY anchors anchors
 COPY bot bot
 COPY intents intents
 COPY migrations migrations
-RUN python -m venv /opt/anchors && /opt/anchors/bin/pip install --no-cache-dir .
+RUN python -m venv /opt/anchors \
+    && /opt/anchors/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM python:3.12-slim-bookworm
 # Debian's mirrors drop superseded versions, so pinning them would break the build.
