@@ -8,6 +8,7 @@ import click
 
 from bot.cli.options import config_option, given_config_path
 from bot.config_file import find_config_file
+from bot.services.hooks.checkout import WorkTree
 from bot.services.hooks.git_hooks import HOOKS, install_hooks, uninstall_hooks
 from intents.errors import AnchorsError
 
@@ -35,8 +36,13 @@ def uninstall() -> None:
 def run(hook: str) -> None:
     """Start that hook's work in the background, and exit 0."""
     from bot.services.hooks.refresh import run_git_hook
-    from bot.wiring import sync_local_store
 
     with suppress(AnchorsError, OSError):
         config = find_config_file(given_config_path())
-        run_git_hook(hook, Path.cwd(), config, partial(sync_local_store, config))
+        run_git_hook(hook, Path.cwd(), config, partial(_sync, config))
+
+
+def _sync(config: Path | None, checkout: WorkTree) -> None:
+    from bot.wiring import sync_local_store
+
+    sync_local_store(config, checkout)
