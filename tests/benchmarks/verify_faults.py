@@ -22,7 +22,7 @@ VOCABULARY = Vocabulary.load()
 UNCHECKED = ("fixture", "generated")
 ROLES = RoleRules()
 ENDINGS = ("Data", "Item", "Value", "Safe", "Async", "Info")
-CALLS = ("call", "call_expression")
+CALLS = ("call", "call_expression", "method_invocation")
 # A term of the lexicon, then how each language imports and calls a package of it.
 BANNED = {
     "python": ("mongodb", "import pymongo\n", "pymongo.MongoClient()\n"),
@@ -31,6 +31,7 @@ BANNED = {
         'import "go.mongodb.org/mongo-driver/mongo"\n',
         "var _, _ = mongo.Connect(nil)\n",
     ),
+    "java": ("mongodb", "import com.mongodb.client.MongoClients;\n", ""),
     "other": ("mongodb", "const mongoose = require('mongoose');\n", "mongoose.connect('');\n"),
 }
 
@@ -78,7 +79,7 @@ class Sites:
             ):
                 name = symbol.name.rpartition(".")[2].encode()
                 for node in nodes_at(self.tree(edge.source), edge.line):
-                    callee = node.type in CALLS and node.child_by_field_name("function")
+                    callee = node.type in CALLS and callee_of(node)
                     if (
                         callee
                         and re.split(rb"\.\s*", callee.text)[-1] == name
@@ -116,6 +117,10 @@ def _parsed(language, source):
     return parse_tree(language, source).root_node
 
 
+def callee_of(call):
+    return call.child_by_field_name("function") or call.child_by_field_name("name")
+
+
 def is_checked(path):
     return ROLES.role_of(path).name not in UNCHECKED and not path.startswith(("docs/", "doc/"))
 
@@ -147,6 +152,8 @@ def invented_import(sites):
                 edge.target.rpartition("/")[0] != edge.source.rpartition("/")[0]
                 and f".{name}".encode() in source
             )
+        elif language_of(edge.source) == "java":
+            is_taken = any(i.alias == name and i.line == edge.line for i in imports)
         else:
             is_taken = edge.kind == IMPORT and any(
                 i.name == name != i.module.split(".")[-1] for i in imports
@@ -165,7 +172,9 @@ def invented_module(sites):
             match = re.fullmatch(r"(.*[./]\w[\w-]*?)(\.[cm]?[jt]sx?|\.json)?", item.module)
             if item.line == edge.line and match and item.module not in outside:
                 new = f"{match[1]}_utils{match[2] or ''}"
-                written = re.compile(rb"(?<=[ '\"])%s(?=[\s'\"])" % re.escape(item.module.encode()))
+                written = re.compile(
+                    rb"(?<=[ '\"])%s(?=[\s'\";])" % re.escape(item.module.encode())
+                )
                 if written.search(source):
                     return Fault(
                         {edge.source: written.sub(new.encode(), source)},
@@ -179,7 +188,7 @@ def invented_module(sites):
 def _invented_callee(sites, kind):
     for edge, symbol, call in sites.calls(sites.edges, [kind]):
         name = symbol.name.rpartition(".")[2]
-        new, end = sites.invented(name), call.child_by_field_name("function").end_byte
+        new, end = sites.invented(name), callee_of(call).end_byte
         content = spliced(sites.source(edge.source), end - len(name.encode()), end, new)
         return Fault({edge.source: content}, EXISTENCE, new, f"{edge}")
     return None
@@ -236,9 +245,8 @@ def stale_caller(sites):
         source = sites.source(edge.target)
         if language == "javascript":
             source = spliced(source, body.start_byte + 1, body.start_byte + 1, "tenant.check();")
-        new = {"go": "tenant string", "python": "tenant", "javascript": "tenant"}.get(
-            language, "tenant: string"
-        )
+        typed = {"go": "tenant string", "java": "String tenant"}.get(language, "tenant: string")
+        new = "tenant" if language in ("python", "javascript") else typed
         inner = listed.text.decode()[1:-1].rstrip().removesuffix(",")
         content = spliced(source, *listed.byte_range, f"({inner}{', ' * bool(inner.strip())}{new})")
         return Fault({edge.target: content}, CONSISTENCY, "tenant", f"{edge}")
@@ -248,7 +256,8 @@ def stale_caller(sites):
 def _overrides(sites, path, method):
     """Renaming an override breaks nothing: its callers get the base's."""
     owner, _, name = method.rpartition(".")
-    bases = [e for e in sites.graph.edges_from(path, owner) if e.kind == EXTENDS] if owner else []
+    edges = sites.graph.edges_from(path, owner) if owner else []
+    bases = [e for e in edges if e.kind == EXTENDS and e.source_symbol == owner]
     inherited = [(base.target, f"{base.target_symbol}.{name}") for base in bases]
     return any(sites.symbol(*each) or _overrides(sites, *each) for each in inherited)
 
@@ -278,7 +287,9 @@ def banned_import(sites):
         term, importing, calling = BANNED.get(language_of(path), BANNED["other"])
         source = sites.source(path)
         clause = (
-            re.search(rb"^package \w+.*\n", source, re.MULTILINE) if path.endswith(".go") else None
+            re.search(rb"^package \w+.*\n", source, re.MULTILINE)
+            if path.endswith((".go", ".java"))
+            else None
         )
         start = clause.end() if clause else len(source)
         content = (
@@ -326,11 +337,21 @@ def _term_of(package):
 def banned_dependency(sites):
     for path in sorted(sites.graph.index.files, key=lambda path: path.count("/")):
         name = path.rpartition("/")[2]
-        if not is_checked(path) or name not in ("go.mod", "package.json", "pyproject.toml"):
+        if not is_checked(path) or name not in (
+            "go.mod",
+            "package.json",
+            "pyproject.toml",
+            "pom.xml",
+        ):
             continue
         source = sites.source(path).decode()
         if name == "go.mod":
             content = f"{source}\nrequire github.com/gocql/gocql v1.7.0\n"
+        elif name == "pom.xml":
+            driver = "<groupId>com.datastax.oss</groupId><artifactId>java-driver-core</artifactId>"
+            content = source.replace(
+                "<dependencies>", f"<dependencies><dependency>{driver}</dependency>", 1
+            )
         elif name == "package.json":
             manifest = json.loads(source)
             manifest.setdefault("dependencies", {})["cassandra-driver"] = "^4"

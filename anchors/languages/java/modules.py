@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from anchors.languages.shared.workspace import Workspace, remembered
-from anchors.paths import folder_of, folders_above
+from anchors.paths import folder_of, folders_above, joined
 from anchors.text import text_of
 
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts")
@@ -44,6 +44,12 @@ class Modules:
     @remembered
     def users_of(self, home: str) -> list[str]:
         return [each for each in self._declared() if home in self.seen_from(each)[1:]]
+
+    def build_files(self, folder: str) -> list[str]:
+        """Those that may decide what is compiled for the code in a folder."""
+        homes = {*self.seen_from(self.home(folder)), *folders_above(folder)}
+        paths = (joined(home, name) for home in homes for name in ("pom.xml", *_GRADLE_FILES))
+        return sorted(filter(self.workspace.exists, paths))
 
     def is_own(self, artifact: str) -> bool:
         return _plain(artifact) in self._by_name()

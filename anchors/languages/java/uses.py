@@ -16,7 +16,7 @@ from anchors.languages.syntax import child, field, line, text
 # Of `a.b().c().d()`. The types along a longer chain are seldom the project's.
 _MAX_CHAIN = 4
 _TYPE_NAME = re.compile(rb"(?<![.])[\w$\x80-\xff]+(?:\.[\w$\x80-\xff]+)*")
-_CONSTANT = re.compile(rb"[A-Z][A-Z\d_]+\b")
+_CONSTANT = re.compile(rb"[A-Z](?<!\w.)[A-Z\d_]++\b")
 
 
 class Uses:
@@ -41,6 +41,10 @@ class Uses:
         )
         self._types = {n for n, s in outline.definitions.items() if s.kind in TYPE_KINDS.values()}
         self._nested = {name.rpartition(".")[2] for name in self._types if "." in name}
+        # Their uses would swell the index, and lead nowhere.
+        self._standard = (java_lang() - self._imported - self._nested - self._types).union(
+            item.alias for item in outline.imports if item.module.startswith("java.")
+        ) | {"var"}
 
     def calls(self) -> tuple[Use, ...]:
         return self._uses(self._calls())
@@ -68,7 +72,8 @@ class Uses:
             name = node.child_by_field_name("name") or node.children[-1]
             scope = scope_at(start := name.start_byte)
             called = self._called(node, scope, 0)
-            yield start, scope, called or f".{text(name)}"
+            if called.partition(".")[0] not in self._standard:
+                yield start, scope, called or f".{text(name)}"
             if self._has_static_stars and not child(node, "object") and name.type == "identifier":
                 yield start, scope, text(name)
         for node in self._found.get("creation", []):
@@ -77,11 +82,10 @@ class Uses:
 
     def _named_types(self) -> Iterator[tuple[int, str, str]]:
         annotations = (child(node, "name") or node for node in self._found.get("annotation", []))
-        built_in = java_lang() - self._imported - self._nested
         for node in (*self._found.get("type", []), *annotations):
             if match := _TYPE_NAME.match(self._source, start := node.start_byte):
                 name = match[0].decode("utf-8", "replace").removesuffix(".class")
-                if name not in built_in and name != "var":
+                if name not in self._standard:
                     scope = self._outline.scope_at(start)
                     yield start, scope, self.qualified(name, scope)
 
@@ -117,7 +121,7 @@ class Uses:
     def _import_qualified(self, package: str, name: str, row: int, scope: str) -> None:
         """A class that is named with its package is as good as imported."""
         whole = f"{package}.{name[len(package) + 1 :].partition('.')[0]}"
-        if package.partition(".")[0] not in self._imported | self._types:
+        if package.partition(".")[0] not in self._imported:
             self._outline.imports.append(Import(whole, "", whole, row, scope))
 
     def _called(self, call: Node, scope: str, depth: int) -> str:

@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from anchors.languages.java.names import NO_PACKAGE, package_part
+from anchors.languages.java.names import package_part
 from anchors.languages.java.reading.evaluator import Evaluator
 from anchors.languages.java.reading.types import JavaType
 from anchors.languages.shared.values import UNKNOWN, Missing, Outside, Value
@@ -11,7 +11,7 @@ from anchors.paths import folder_of, joined
 
 # What Querydsl, JPA's metamodel, AutoValue, Immutables, Dagger and the like make from a class.
 _MADE_FROM = re.compile(
-    r"(?:Q|AutoValue_|Immutable|Modifiable|Dagger|Hilt_)([A-Z]\w*)|(\w+?)(?:_\w*|TableDef)"
+    r"(?:Q|AutoValue_|Immutable|Modifiable|Dagger|Hilt_)([A-Z]\w*)|(\w+?)(?:_|_[A-Z]\w*|TableDef)"
     r"|(\w+(?:Mapper|Convert(?:er|or)?))Impl"
 )
 _MADE_BY_A_BUILD = re.compile(r"R|BR|BuildConfig|\w+(?:Grpc|OuterClass|OrBuilder|Binding)")
@@ -20,8 +20,8 @@ _OTHER_SOURCE = re.compile(
     r"\.(?:kt|groovy|scala|clj|proto|thrift|avsc|avdl|g4|jjt?|xsd|wsdl|aidl)$"
 )
 _GENERATOR = re.compile(
-    r"openapi-generator|codegen|jooq|jaxb2|xjc|jsonschema2pojo|protobuf-(?:maven|gradle)|avro|antlr"
-    r"|com-google-protobuf$|javacc|record-builder"
+    r"openapi[.-]generator|codegen\b|jooq|jaxb2|xjc|jsonschema2pojo|avro|antlr|javacc"
+    r"|protobuf-|google\.protobuf|record-builder"
 )
 
 
@@ -139,14 +139,16 @@ def _comes_from_elsewhere(reader: Evaluator, package: str, name: str) -> bool:
 
 
 def _doubt(reader: Evaluator, package: str) -> str:
-    dependencies = sorted(reader.project.dependencies)
-    if any(map(_GENERATOR.search, dependencies)):
+    builds = reader.resolver.modules.build_files(folder_of(reader.path))
+    if any(_GENERATOR.search(reader.project.files.text(path)) for path in builds):
         return "the build may generate it"
-    maker = "-".join(package.split(".")[:2]) if package != NO_PACKAGE else package
-    for group, _, artifact in (each.partition(":") for each in dependencies):
-        if artifact and group.startswith(maker) and not reader.resolver.modules.is_own(artifact):
-            # A large maker's other libraries do not add to a package that is here.
-            is_close = package.replace(".", "-").startswith(group)
-            if is_close or not reader.resolver.folders_of(package):
-                return f"the dependency {artifact} may provide it"
+    is_own = reader.resolver.modules.is_own
+    artifacts = [each.split(":", 1) for each in sorted(reader.project.dependencies) if ":" in each]
+    own_groups = {group for group, artifact in artifacts if is_own(artifact)}
+    # A large maker's other libraries do not add to a package that is here.
+    maker = "-".join(package.split(".")[: 3 if reader.resolver.folders_of(package) else 2])
+    for group, artifact in artifacts:
+        is_close = group.startswith(maker) or f"{maker}-".startswith(f"{group}-")
+        if (is_close or group in own_groups) and not is_own(artifact):
+            return f"the dependency {artifact} may provide it"
     return ""

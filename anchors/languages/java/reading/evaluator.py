@@ -28,3 +28,9 @@ class Evaluator(Reader):
     @cached_property
     def uses_lombok(self) -> bool:
         return "lombok" in self.source
+
+    @cached_property
+    def renames_accessors(self) -> bool:
+        """Whether a lombok.config gives getters and setters other names than the usual ones."""
+        configs = map(self.project.files.text, self.project.workspace.files_named("lombok.config"))
+        return any("accessors.prefix" in each or "beanspec" in each for each in configs)

@@ -7,9 +7,9 @@ import re
 
 from anchors.languages.shared.values import Outside, Value
 
-OBJECT_METHODS = frozenset(
-    {"clone", "equals", "finalize", "getClass", "hashCode", "toString"}
-    | {"notify", "notifyAll", "wait"}
+# With how many arguments each may take.
+OBJECT_METHODS = {"equals": (1,), "wait": (0, 1, 2)} | dict.fromkeys(
+    ("clone", "finalize", "getClass", "hashCode", "toString", "notify", "notifyAll"), (0,)
 )
 IMPLIED_METHODS = {
     "enum_declaration": frozenset(

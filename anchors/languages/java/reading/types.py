@@ -89,9 +89,9 @@ class JavaType(Value):
         """None if none is in sight. `count` picks the overloads whose result is wanted."""
         written = [(each, node) for each in self.lineage for node in each.methods.get(name, ())]
         implied = [each for each in self.lineage if name in each.implied]
-        is_inherited = self._inherits(name)
+        is_inherited = self._inherits(name) or count in OBJECT_METHODS.get(name, ())
         if not written and not implied:
-            return UNKNOWN if is_inherited else None
+            return UNKNOWN if is_inherited or name in OBJECT_METHODS else None
         signatures = [signature_of(node) for _, node in written]
 
         def returns(_: int) -> Value:
@@ -155,10 +155,8 @@ class JavaType(Value):
         return Missing(name, complaint, lambda: {n for each in self.lineage for n in known(each)})
 
     def _inherits(self, name: str) -> bool:
-        return (
-            name in OBJECT_METHODS
-            or any(name in IMPLIED_METHODS.get(each.node.type, ()) for each in self.lineage)
-            or any(re.fullmatch(each, name) for each in self._library_methods if each)
+        return any(name in IMPLIED_METHODS.get(each.node.type, ()) for each in self.lineage) or any(
+            re.fullmatch(each, name) for each in self._library_methods if each
         )
 
     @cached_property
@@ -175,7 +173,8 @@ class JavaType(Value):
         # Lombok fills in a builder class that is written in part.
         is_builder = self.reader.uses_lombok and "Builder" in self.name
         is_cut = self.reader.is_fragment or self.reader.root.has_error
-        return is_builder or is_cut or self.generated.is_open
+        is_renamed = bool(self.generated.methods) and self.reader.renames_accessors
+        return is_builder or is_cut or is_renamed or self.generated.is_open
 
 
 def signature_of(node: Node) -> Signature:

@@ -106,6 +106,7 @@ def test_what_compiles_passes(files, code):
         ("import com.example.shop.model.Invoice;", {f"{shop.CORE}/model/I.kt": "class Invoice"}),
         ("import com.example.shop.sdk.Api;", {"pom.xml": pom("all", "com.example:shop-sdk")}),
         ("import com.example.shop.api.Pet;", {"pom.xml": pom("all", "x:openapi-generator")}),
+        ("order.getTotal();", {"lombok.config": "lombok.accessors.prefix += m"}),
         ('class L { @Value("${shop.limit:5}") int n; }', {}),
         ('class L { @Value("${shop.limit}") int n; }', {"run.sh": "export SHOP_LIMIT=1"}),
         ('class L { @Value("${shop.limit}") int n; }', {"extra.properties": "shop.limit=1"}),
@@ -162,3 +163,20 @@ def test_a_fragment_is_judged_by_what_it_shows(files, code, path, expected):
     checks = Checks([])
     check_snippets(checks, Project(files), [Snippet(code, "java", path)])
     assert [each.split()[0] for each in said(checks)] == expected
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "orders.place(order)" + ".getLine()" * 3000 + ";",
+        "int n = " + "(" * 3000 + "1" + ")" * 3000 + ";",
+        "class A { " * 1500 + "}" * 1500,
+        "class A extends B {} class B extends A { void go() { new A().go(); } }",
+        "class A extends A.B.C { A(int n) { super(n); } }",
+        "orders.place(",
+    ],
+    ids=["chain", "brackets", "nesting", "circle", "own base", "cut"],
+)
+def test_absurd_code_gets_an_answer_and_hides_no_other_file(files, code):
+    other = {f"{shop.WEB}/B.java": "package com.example.shop; class B extends Invented {}"}
+    assert any("`Invented`" in each for each in check(files, adding(code) | other))
