@@ -1,4 +1,4 @@
-"""Recall@10 of the files that a commit edits, given its subject. See docs/retrieval.md.
+"""Recall@10 of the files that a commit edits, given its subject. See docs/measurements.md.
 
 Each search runs in a clone that is checked out at the commit's parent, through the real command.
 """
