@@ -74,6 +74,9 @@ class Project(Memo):
         is_library = pypi_name(module) in self.dependencies if found and found.path else True
         return not is_library
 
+    def earlier_text(self, path: str) -> str:
+        return (self.previous or self).files.text(path)
+
     def passing_reader(self, path: str) -> Reader | None:
         """One that the project does not hold on to."""
         self.files_read += 1

@@ -55,6 +55,9 @@ class ProjectView(Protocol):
     def was_own(self, path: str, module: str) -> bool:
         """Whether an import that looks like a library's meant a file of ours until this change."""
 
+    def earlier_text(self, path: str) -> str:
+        """Before this change, since new code is no evidence for other new code."""
+
     def same_language(self, path: str, other: str) -> bool: ...
 
 
