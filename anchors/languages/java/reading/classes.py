@@ -129,13 +129,15 @@ def _comes_from_elsewhere(reader: Evaluator, package: str, name: str) -> bool:
         files.may_be_hidden(joined(folder, f"{name}.java")) for folder in folders
     ):
         return True
-    # Of a package with no source here, any class that other code imports shows it to be real.
+    # Of a package with no source here, any class that older code imports shows it to be real.
     word = name if folders else package.rpartition(".")[2]
     ending = rf"\.{re.escape(name)}\b" if folders else r"\.[A-Z*]"
     imports = re.compile(rf"^import\s+(?:static\s+)?{re.escape(package)}{ending}", re.MULTILINE)
     naming = [path for path in files.with_word(word) if path != reader.path]
     files.preload(naming)
-    return any(_OTHER_SOURCE.search(path) or imports.search(files.text(path)) for path in naming)
+    return any(
+        _OTHER_SOURCE.search(path) or imports.search(project.earlier_text(path)) for path in naming
+    )
 
 
 def _doubt(reader: Evaluator, package: str) -> str:

@@ -117,6 +117,14 @@ def test_what_may_come_from_elsewhere_does_not_fail(files, code, others):
     assert not [each for each in check(files, adding(code) | others) if each.startswith("fail")]
 
 
+def test_only_older_code_vouches_for_a_class_that_has_no_source(files):
+    row = "import com.example.shop.sdk.Api;"
+    other = {f"{shop.WEB}/B.java": f"package com.example.shop;\n{row}"}
+    assert [each.split()[0] for each in check(files, adding(row) | other)] == ["fail", "fail"]
+    older = files.with_files({path: text.encode() for path, text in other.items()})
+    assert check(older, adding(row)) == []
+
+
 @pytest.mark.parametrize(
     ("edits", "complaint"),
     [
