@@ -67,6 +67,21 @@ def flag_of(text: str) -> bool | None:
     return _FLAGS.get(text.strip().lower())
 
 
+def magnitudes(text: str) -> dict[str, float]:
+    """Roughly what it is as a `count`, in `seconds` and in `bytes`; `500m` may be any of them."""
+    amount = _amount(text)
+    if amount is None:
+        return {}
+    unit, number = amount.unit, float(amount.number)
+    scales = {
+        "count": 0.001 if unit == "m" else 1000 if unit == "k" else _COUNTS.get(unit),
+        "seconds": _SECONDS.get(unit),
+        "bytes": 1024 ** _POWERS[unit] if unit in _POWERS else None,
+    }
+    found = {name: number * float(scale) for name, scale in scales.items() if scale}
+    return found or {unit: number}
+
+
 def compare_amounts(a: str, b: str) -> int | None:
     """-1 if `a` is less than `b`, 0 if equal, 1 if more. None if they cannot be compared."""
     first, second = _amount(a), _amount(b)

@@ -12,7 +12,7 @@ from anchors.config.formats import format_of, is_code_format
 from anchors.config.moves import setting_changes
 from anchors.index.blobs import blob_sizes, read_blobs
 from anchors.index.settings import MAX_FILE_BYTES, holds_settings
-from anchors.index.skips import IndexSettings, PathSkips, is_own_file
+from anchors.index.skips import SECRET, IndexSettings, PathSkips, is_own_file
 from anchors.roles.rules import is_test
 from intents.git import git_bytes
 from intents.keys import Diff, PathChange
@@ -52,7 +52,7 @@ def commit_diffs(
 
 def may_set_keys(path: str, skips: PathSkips) -> bool:
     is_bystander = is_own_file(path) or (is_test(path) and is_code_format(path))
-    return format_of(path) is not None and not is_bystander and not skips.reason(path)
+    return format_of(path) is not None and not is_bystander and skips.reason(path) in (None, SECRET)
 
 
 def _may_change_keys(file: FileChange) -> bool:

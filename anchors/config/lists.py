@@ -12,6 +12,7 @@ MAX_COMMAND_LENGTH = 4000
 _NAMING_KEYS = (
     *("name", "Name", "id", "alias", "job_name", "alert", "record", "role", "repo", "uses"),
     *("topic", "queue", "host", "hostname", "hosts", "secretName", "package-ecosystem"),
+    *("identifier", "server_name", "service_name", "cluster_name", "instance_name"),
 )
 _VARIABLE_LISTS = re.compile(r"(?i)(?:env|envs|environment|vars|labels|sysctls|literals|args)$")
 _VARIABLE = re.compile(r"([A-Za-z_][\w.-]{0,99})=(?!=)(.*)|([A-Z][A-Z_\d]{1,63})", re.DOTALL)

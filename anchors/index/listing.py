@@ -3,7 +3,9 @@
 import hashlib
 import os
 import stat
+from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from anchors.index import skips
@@ -34,6 +36,8 @@ class Listing(NamedTuple):
     on_disk: frozenset[str]
     # Path to reason.
     skipped: dict[str, str]
+    # Of a commit: the blobs of files such as `.env`, whose keys may be read but never shown.
+    secret: Mapping[str, str] = MappingProxyType({})
 
 
 class SkippedError(Exception):
@@ -69,7 +73,8 @@ def list_commit(root: Path, commit: str, settings: IndexSettings) -> Listing:
             skipped[path] = reason
         else:
             blobs[path] = blob
-    return Listing(blobs, frozenset(), skipped)
+    secret = {path: entries[path][1] for path in skipped if skipped[path] == skips.SECRET}
+    return Listing(blobs, frozenset(), skipped, secret)
 
 
 def list_work_tree(place: Checkout, settings: IndexSettings) -> Listing:

@@ -1,7 +1,7 @@
 """The names that a repository gives to things, for the chat vocabulary. Parses no source code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -30,8 +30,13 @@ _WORKLOADS = frozenset({"Service", "Deployment", "StatefulSet", "DaemonSet", "Cr
 _OBJECT = re.compile(r"[A-Z]\w+/")
 
 
-def repository_names(directory: Path, commit: str) -> frozenset[str]:
-    """Dependencies, services, folders, file stems and each part of each config key, as written."""
+def repository_names(
+    directory: Path, commit: str, known: Mapping[tuple[str, str], Sequence[Entry]] | None = None
+) -> frozenset[str]:
+    """Dependencies, services, folders, file stems and each part of each config key, as written.
+
+    `known` has, by path and blob, the entries of files that need not be parsed again.
+    """
     blobs = list_commit(directory, full_commit_id(directory, commit), IndexSettings()).blobs
     paths = sorted(blobs, key=lambda path: path.count("/"))
     manifest_paths = list(islice(filter(is_manifest, paths), MAX_FILES))
@@ -43,7 +48,9 @@ def repository_names(directory: Path, commit: str) -> frozenset[str]:
         for path in chosen:
             content = contents.get(blobs[path])
             if content and not content_skip(language_of(path), content):
-                yield from read_config(path, content).entries
+                yield from (known or {}).get((path, blobs[path])) or read_config(
+                    path, content
+                ).entries
 
     settings = list(entries(config_paths))
     # The most useful first, in case the limit is reached.

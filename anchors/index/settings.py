@@ -2,16 +2,18 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from anchors.config.formats import format_of, is_code_format, read_config
 from anchors.index.blobs import blob_sizes, read_blobs
+from anchors.index.churn import file_changes, line_changes, times_changed
 from anchors.index.listing import list_commit
+from anchors.index.names import repository_names
 from anchors.index.skips import IndexSettings, is_own_file
 from anchors.roles.rules import RoleRules, is_test
-from intents.git import git
+from intents.git import GitError
 from intents.keys import Entry, ValueKind
 from intents.match.key_index import KeyIndex
 
@@ -20,7 +22,6 @@ MAX_FILE_BYTES = 256 * 1024
 # Of all config files, and of all code that may hold constants. The likeliest files come first.
 MAX_CONFIG_BYTES = 8 * 1024 * 1024
 MAX_CODE_BYTES = 1024 * 1024
-MAX_COMMITS = 500
 
 _NOT_SETTINGS = re.compile(
     r"(?:^|/)(?:locales?|i18n|lang|translations|crds?|dashboards?)/|\.schema\."
@@ -52,14 +53,22 @@ class SettingsReader:
         self._roles = RoleRules()
         self._read: dict[tuple[str, str], tuple[Entry, ...]] = {}
         self._latest: tuple[str, KeyIndex] | None = None
+        self._names: frozenset[str] = frozenset()
 
     def index_at(self, commit: str) -> KeyIndex:
         if self._latest is None or self._latest[0] != commit:
-            self._latest = commit, self._index(commit)
+            self._latest, self._names = (commit, self._index(commit)), frozenset()
         return self._latest[1]
 
+    def names_at(self, commit: str) -> frozenset[str]:
+        """For the vocabulary, from the files that have been read already."""
+        self.index_at(commit)
+        self._names = self._names or repository_names(self._directory, commit, self._read)
+        return self._names
+
     def _index(self, commit: str) -> KeyIndex:
-        blobs = list_commit(self._directory, commit, self._settings).blobs
+        listing = list_commit(self._directory, commit, self._settings)
+        blobs = {**listing.blobs, **listing.secret}
         weights = self._weights([path for path in blobs if self._may_hold_settings(path)], commit)
         files = list(self._within_limits({path: blobs[path] for path in weights}))
         unread = {blob for path, blob in files if (path, blob) not in self._read}
@@ -72,7 +81,18 @@ class SettingsReader:
             if (room := room - len(entries)) < 0:
                 break
             self._read[path, blob] = entries
-        return KeyIndex({path: entries for (path, _), entries in self._read.items()}, weights)
+        by_path = {path: entries for (path, _), entries in self._read.items()}
+        changed = {}
+        # A partial clone may lack old versions, and they are only a hint.
+        with suppress(GitError):
+            changed = line_changes(self._directory, commit, [p for p in by_path if by_path[p]])
+        edits = {
+            (path, entry.key): times
+            for path, names in changed.items()
+            for entry in by_path.get(path, ())
+            if (times := times_changed(entry, names))
+        }
+        return KeyIndex(by_path, weights, edits)
 
     def _may_hold_settings(self, path: str) -> bool:
         if format_of(path) is None or is_own_file(path) or _NOT_SETTINGS.search(path):
@@ -81,10 +101,8 @@ class SettingsReader:
         return not is_bystander and self._roles.role_of(path).name not in _NO_SETTINGS_ROLES
 
     def _weights(self, paths: list[str], commit: str) -> dict[str, float]:
-        """The likeliest first. Teams decide about the files that they keep changing."""
-        listing = ("-z", "--format=", "--name-only", "--no-renames", "--no-show-signature")
-        log = git(self._directory, "log", *listing, f"--max-count={MAX_COMMITS}", commit, "--")
-        changes = Counter(log.split("\0"))
+        """The likeliest first."""
+        changes = file_changes(self._directory, commit)
         most = max((changes[path] for path in paths), default=0)
 
         def weight(path: str) -> float:

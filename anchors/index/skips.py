@@ -3,6 +3,7 @@
 import re
 import tomllib
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from anchors.text import as_utf8, is_binary
 
 MAX_FILE_BYTES = 1024 * 1024
 BINARY, EXCLUDED, GENERATED, OVERSIZED = "binary", "excluded", "generated", "oversized"
+SECRET = "secret"
 SUBMODULE, SYMLINK, UNREADABLE, VENDORED = "submodule", "symlink", "unreadable", "vendored"
 
 _HEADER_BYTES = 1000
@@ -24,6 +26,7 @@ _MINIFIED_LINE_BYTES = 2000
 _OWN_FILES = re.compile(
     r"(?:^|/)(?:anchors\.toml|\.mcp\.json|\.(?:claude|codex|cursor)/.*|\.github/hooks/.*)$"
 )
+_OWN_SETTINGS = ("settings", "third_party")
 _ATTRIBUTES = {
     spelling.format(f"linguist-{reason}"): (reason, is_set)
     for reason in (VENDORED, GENERATED)
@@ -99,6 +102,8 @@ def is_vendored(path: str) -> bool:
 def _shipped_reasons(path: str) -> list[str]:
     language = language_for(path)
     *folders, name = (language.path_for_roles(path) if language else path).lower().split("/")
+    # Django projects keep their own settings for other people's apps there.
+    folders = [name for above, name in pairwise(["", *folders]) if (above, name) != _OWN_SETTINGS]
     return [
         rule.reason
         for rule in _rules()

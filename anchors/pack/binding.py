@@ -89,7 +89,8 @@ class Binder:
     def _keys(self, intent: Intent) -> list[Place]:
         """The keys that it was bound to, where this branch has them."""
         places = (Place(self._renamed.get(key.path, key.path), key.name) for key in intent.keys)
-        return [place for place in places if place.path in self._code.index.paths]
+        index = self._code.index
+        return [p for p in places if p.path in index.paths or p.path in index.skipped_paths]
 
     def _code_about(self, intent: Intent, within: Collection[str] | None) -> list[Place]:
         """What probably reads the key. A commit has changed all that it is about."""

@@ -90,9 +90,6 @@ def bans_of(intents: Sequence[Intent], vocabulary: Vocabulary) -> Iterator[Ban]:
 
 def ruled_out(intent: Intent) -> tuple[str, ...]:
     decision = intent.decision
-    # What leaves a list, or gives way to another value, is no package.
-    if decision.keys and intent.source is Source.CHAT and not decision.leaves:
-        return ()
     if decision.forbids:
         adopts = decision.forbids in (Action.ADD, Action.MIGRATE, Action.REPLACE)
         # "Don't replace Redis" names what stays, unless it also says with what.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from anchors.changes.change import Change, FileChange
 from anchors.changes.commits import may_set_keys
@@ -11,7 +11,8 @@ from anchors.config.formats import format_of, is_code_format, read_config
 from anchors.config.moves import setting_changes
 from anchors.config.values import direction
 from anchors.index.blobs import read_blobs
-from anchors.index.skips import PathSkips
+from anchors.index.listing import SkippedError, read_from_disk
+from anchors.index.skips import SECRET, PathSkips
 from anchors.verify.report import NEGATIVE, Finding, Status
 from anchors.verify.wording import described, how_to_drop, why_unconfirmed
 from intents.git import GitError, git
@@ -49,6 +50,25 @@ class Past:
         """None where git lacks it, as a shallow clone may."""
         return next(iter(read_blobs(self.change.after.root, [f"{revision}:{path}"]).values()), None)
 
+    def read_now(self, path: str) -> bytes | None:
+        """Also a committed `.env`, which snapshots leave out so that nothing can show it."""
+        after = self.change.after
+        if after.skipped.get(path) != SECRET or path in after.overlay:
+            return after.read(path)
+        if after.commit:
+            return self.read(after.commit, path)
+        try:
+            return read_from_disk(after.root, path) if self.read("HEAD", path) else b""
+        except (SkippedError, FileNotFoundError):
+            return None
+
+    def with_secrets(self, file: FileChange) -> FileChange:
+        before, after = self.change.before, self.change.after
+        if SECRET not in (before.skipped.get(file.origin), after.skipped.get(file.path)):
+            return file
+        old = self.read(before.commit or "HEAD", file.origin)
+        return replace(file, before=old, after=self.read_now(file.path))
+
     def _holds(self, tip: str, commit: str) -> bool:
         try:
             git(self.change.after.root, "merge-base", "--is-ancestor", commit, tip)
@@ -70,14 +90,15 @@ class SettingChecks:
     def check_change(
         self, change: Change, files: Iterable[FileChange], skips: PathSkips
     ) -> Iterator[Finding]:
+        past = Past(change)
         renamed = {old for new, old in change.origins.items() if new != old}
         configs = (
-            file
+            past.with_secrets(file)
             for file in files
             if not (file.path in renamed and file.status is FileStatus.DELETED)
             and (file.path in self._bound_paths or may_set_keys(file.path, skips))
         )
-        return self._check(configs, Past(change))
+        return self._check(configs, past)
 
     def check_pieces(self, files: Iterable[FileChange]) -> Iterator[Finding]:
         """A piece of a file leaves keys out without removing them."""
@@ -110,7 +131,7 @@ class SettingChecks:
         if not (commit and intent.effects and rule.keys and past.is_on_branch(commit)):
             return None
         path = rule.keys[0].path
-        sides = past.read(commit, path), past.change.after.read(path)
+        sides = past.read(commit, path), past.read_now(path)
         changes, unread = setting_changes([FileChange(path, FileStatus.MODIFIED, None, *sides)])
         if unread:
             return None

@@ -102,13 +102,14 @@ class Detector:
             own = mentions_of(candidate.start, candidate.end, mentions, text)
             finding = Finding(_finished(candidate.decision, confidence), own)
             if bind and len(found) < MOST_DECISIONS:
-                others = [
-                    other
-                    for other, _ in passed
-                    if other.end <= candidate.start or other.start >= candidate.end
-                ]
-                alone = _without(text, [*others, *_places(mentions)])
-                said = read_said(alone, candidate.start, candidate.end, self.vocabulary)
+                # A clause may reach back to the "let's" that it shares with the one before.
+                ends = (other.end for other, _ in passed if other.end < candidate.end)
+                start = max(candidate.start, *ends, 0)
+                apart = (c for c, _ in passed if c.end <= start or c.end > candidate.end)
+                rest = _without(text, apart)
+                alone = rest[:start] + text[start : candidate.end] + rest[candidate.end :]
+                alone = _without(alone, _places(mentions))
+                said = read_said(alone, start, candidate.end, self.vocabulary)
                 finding = replace(finding, bound=bind(finding.decision, said))
             found.append((candidate, finding))
         return found

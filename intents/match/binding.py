@@ -11,18 +11,19 @@ from intents.match.key_index import KeyIndex, Setting, own_name
 from intents.match.key_names import is_negative, key_terms
 from intents.match.ranking import rank_settings
 from intents.match.said import Said
-from intents.match.stems import name_stems, word_class
+from intents.match.stems import name_stems, stem, word_class
 from intents.match.values import compare_said, next_version, typed_value
 from intents.model import Action, Amount, Bound, Decision, Key
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.security import weakens_security
+from intents.vocabulary.tokens import parts_of
 from intents.vocabulary.vocabulary import Vocabulary
 
 MAX_CANDIDATES = 3
 # That one of the candidates is meant, against no setting at all.
-LOWEST_ODDS = 0.5
+MIN_ODDS = 0.7
 # A setting that is this much less likely than the best is no candidate.
-LOWEST_SHARE = 0.1
+MIN_SHARE = 0.1
 
 _UP = {ValueKind.NUMBER: Action.INCREASE, ValueKind.VERSION: Action.UPGRADE}
 _DOWN = {ValueKind.NUMBER: Action.DECREASE, ValueKind.VERSION: Action.DOWNGRADE}
@@ -43,9 +44,9 @@ def bind_decision(
 def choose(scores: Sequence[float]) -> int:
     """How many of the settings to keep, given their scores from the best down."""
     odds = [math.exp(score) for score in scores[:MAX_CANDIDATES]]
-    if sum(odds) < LOWEST_ODDS:
+    if sum(odds) < MIN_ODDS:
         return 0
-    return sum(each >= odds[0] * LOWEST_SHARE for each in odds)
+    return sum(each >= odds[0] * MIN_SHARE for each in odds)
 
 
 def bound_to(
@@ -94,18 +95,22 @@ def _directed(decision: Decision, setting: Setting, said: Said) -> Decision:
     if not (is_ordered and setting.shows_value) or action is Action.AVOID:
         return decision
     is_version = entry.kind is ValueKind.VERSION
-    sign = said.new_value and compare_said(
-        said.new_value, entry.key, entry.value, is_version=is_version
-    )
+    step = compare_said(said.new_value or "", entry.key, entry.value, is_version=is_version)
+    sign = step.sign if step else None
     if said.new_value and said.bound is not Bound.TARGET:
-        return _limited(decision, entry.kind, said, sign or 0)
+        # What has no version yet is under no ceiling, and over none.
+        return _limited(decision, entry.kind, said, sign)
     if sign and (action in _UNDIRECTED or is_version):
         ways = _UP if sign == 1 else _DOWN
         return _about_one_thing(decision, ways[entry.kind])
-    return _about_one_thing(decision, Action.KEEP) if said.pins and sign == 0 else decision
+    return (
+        _about_one_thing(decision, Action.KEEP)
+        if said.pins and not sign and said.new_value
+        else decision
+    )
 
 
-def _limited(decision: Decision, kind: ValueKind, said: Said, sign: int) -> Decision:
+def _limited(decision: Decision, kind: ValueKind, said: Said, sign: int | None) -> Decision:
     """A limit that holds already forbids going past it; another asks for a change."""
     back, past = (_DOWN, _UP) if said.bound is Bound.CEILING else (_UP, _DOWN)
     is_strict = kind is ValueKind.VERSION and said.bound is Bound.CEILING and not said.is_inclusive
@@ -126,7 +131,8 @@ def _switched(decision: Decision, setting: Setting, said: Said) -> Decision:
         return replace(decision, action=Action.ENABLE if turns_on else Action.DISABLE)
     negations = word_class("negation").intersection(setting.own)
     names_it = name in said.clause or (
-        decision.action is Action.ENABLE and not negations.isdisjoint(name_stems(said.clause))
+        decision.action is Action.ENABLE
+        and not negations.isdisjoint(map(stem, parts_of(said.clause)))
     )
     if is_negative(setting.entry) and names_it and name not in ("disable", "disabled"):
         return replace(decision, action=_SWITCHED.get(decision.action, decision.action))

@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise, takewhile
@@ -18,6 +18,7 @@ MAX_VALUE_CHARACTERS = 200
 MAX_LONGER_FORMS = 8
 # So that rarity means something in a repository of five keys.
 _IMAGINED_KEYS = 300
+_LEADING_NUMBERS = re.compile(r"[v=<>~^ ]*(\d+\.\d+|\d{2,})")
 _QUANTIFIER = re.compile(r"(max|min|num)([a-z]{4,})|([a-z]{3,})(size|timeout|count|limit|level)")
 
 
@@ -39,22 +40,29 @@ class KeyIndex:
     """Immutable. `weights` says, from 0 to 1, how likely each file is to hold a team's setting."""
 
     def __init__(
-        self, files: Mapping[str, Sequence[Entry]], weights: Mapping[str, float] | None = None
+        self,
+        files: Mapping[str, Sequence[Entry]],
+        weights: Mapping[str, float] | None = None,
+        edits: Mapping[tuple[str, str], int] | None = None,
     ) -> None:
         self.weights = weights or {}
+        # By path and key, how many recent commits changed it.
+        self.edits = edits or {}
         self.paths = {path: _path_stems(path) for path in files}
         self.settings = [_setting(path, entry) for path in files for entry in files[path]]
         counts: Counter[str] = Counter()
-        self._holders: dict[ValueKind, dict[str, list[int]]] = {
-            kind: defaultdict(list) for kind in ValueKind
-        }
+        # By kind and word, the numbers of the settings that it describes, and of those near it.
+        self._described: dict[ValueKind, dict[str, list[int]]] = {k: {} for k in ValueKind}
+        self._near: dict[ValueKind, dict[str, list[int]]] = {k: {} for k in ValueKind}
         for number, setting in enumerate(self.settings):
-            words = set(chain(*setting[2:-1], self.paths[setting.path]))
-            holders = self._holders[setting.entry.kind]
-            counts.update(words)
-            # What a key is called counts double in the first, rough ranking.
-            for word in chain(words, setting.own):
-                holders[word].append(number)
+            own = {*setting.own, *setting.compounds, *setting.comment, *setting.value}
+            near = {*setting.around, *self.paths[setting.path]} - own
+            counts.update(chain(own, near))
+            if setting.shows_value and (mark := value_mark(setting.entry.value)):
+                own.add(mark)
+            for words, holders in ((own, self._described), (near, self._near)):
+                for word in words:
+                    holders[setting.entry.kind].setdefault(word, []).append(number)
         self._words = sorted(counts)
         size = len(self.settings) + _IMAGINED_KEYS
         self._rarity = {word: math.log(size / n) / math.log(size) for word, n in counts.items()}
@@ -63,9 +71,13 @@ class KeyIndex:
         """From 0 for a word that every key has, to 1. A word that none has gives 0."""
         return self._rarity.get(word, 0.0)
 
-    def holders(self, word: str, kind: ValueKind) -> list[int]:
-        """The numbers of the settings of this kind that have the word."""
-        return self._holders[kind].get(word, [])
+    def described_by(self, word: str, kind: ValueKind) -> list[int]:
+        """The settings of this kind with the word in their own name, comment or value."""
+        return self._described[kind].get(word, [])
+
+    def near(self, word: str, kind: ValueKind) -> list[int]:
+        """Those with the word only in their sections or their path."""
+        return self._near[kind].get(word, [])
 
     def longer_forms(self, word: str) -> list[str]:
         """`prom` begins `prometheus`."""
@@ -91,11 +103,19 @@ def short_package(entry: Entry) -> str:
     return re.split("[/:]", re.sub(r"/v\d+$", "", entry.package))[-1]
 
 
+def value_mark(value: str) -> str:
+    """Finds a setting by its number, or by its version's first two."""
+    found = _LEADING_NUMBERS.match(value)
+    return f"={found[1]}" if found else ""
+
+
 def is_secret(path: str, entry: Entry) -> bool:
     """Errs towards yes. A token's lifetime is no secret, unless it stands among secrets."""
     last = {stem(word) for word in parts_of(entry.key.rpartition(".")[2])}
     if entry.package:
         return False
+    if "://" in entry.value and "@" in entry.value:
+        return True
     if not last.isdisjoint(word_class("secret")):
         return last.isdisjoint(word_class("measure"))
     holder = f"{path.rpartition('/')[2]} {entry.key}".lower()

@@ -1,30 +1,17 @@
 """Ranks a repository's settings by how well each fits a decision."""
 
-import math
-import re
 import tomllib
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from operator import mul
 from pathlib import Path
 from typing import NamedTuple
 
 from intents.keys import ValueKind
+from intents.match.evidence import Fit, Query
 from intents.match.key_index import KeyIndex, Setting
 from intents.match.said import Said
-from intents.match.stems import environments_in, name_stems, stem, word_class
-from intents.match.values import compare_said, distance
 from intents.model import Action, Decision
-from intents.vocabulary.lexicon import Kind, shipped_terms
 from intents.vocabulary.vocabulary import Vocabulary
-
-MAX_WEIGHED = 80
-# Of the first, rough ranking. The rarest words go first, so the commonest are what is left out.
-MAX_HOLDERS_COUNTED = 25_000
-# What a word is worth outside the decision's clause, and as only part of a longer word.
-_IN_CONTEXT, _AS_PART = 0.6, 0.6
-_SHORTEST_PART = 4
 
 _NUMBER, _FLAG, _VERSION = ValueKind.NUMBER, ValueKind.FLAG, ValueKind.VERSION
 _TEXT, _LIST = ValueKind.TEXT, ValueKind.LIST
@@ -43,34 +30,6 @@ _FITS = {
     Action.ADD: {_LIST: 0.7, _FLAG: 0.4, _TEXT: 0.1, _NUMBER: 0.1},
     Action.REMOVE: {_LIST: 0.6, _FLAG: 0.4, _TEXT: 0.2, _NUMBER: 0.2},
 }
-_SIGNS = {Action.INCREASE: 1, Action.UPGRADE: 1, Action.DECREASE: -1, Action.DOWNGRADE: -1}
-_ABOUT_THE_THING = (Action.KEEP, Action.MIGRATE, Action.REPLACE)
-_NAMED = (Kind.PRODUCT, Kind.TEAM, Kind.REPOSITORY)
-
-
-class Fit(NamedTuple):
-    """The evidence for one setting. key_weights.toml has a weight for each."""
-
-    # The rarity of the message's words, each counted where it tells most.
-    in_own_name: float
-    in_sections: float
-    in_path: float
-    in_comment: float
-    in_value: float
-    # The share of the key's own name, and of its sections, that the message has.
-    own_name_said: float
-    sections_said: float
-    # The share of the decision's clause that the setting has.
-    clause_found: float
-    kind_fits: float
-    old_value_quoted: float
-    new_value_near: float
-    new_value_unfit: float
-    product_missing: float
-    measure_missing: float
-    same_environment: float
-    unsaid_environment: float
-    file_weight: float
 
 
 class Ranked(NamedTuple):
@@ -87,194 +46,11 @@ def rank_settings(
     kinds = _FITS.get(decision.forbids or decision.action)
     if kinds is None:
         return []
-    query = _Query(decision, said, index, vocabulary, kinds)
+    query = Query(decision, said, index, vocabulary, kinds)
     fits = ((setting, query.fit(setting)) for setting in query.candidates())
     weights, bias = _weights()
     ranked = [Ranked(bias + sum(map(mul, weights, fit)), each, fit) for each, fit in fits if fit]
     return sorted(ranked, key=lambda each: (-each.score, len(each.setting.path)))
-
-
-class _Query:
-    def __init__(
-        self,
-        decision: Decision,
-        said: Said,
-        index: KeyIndex,
-        vocabulary: Vocabulary,
-        kinds: Mapping[ValueKind, float],
-    ) -> None:
-        self._decision, self._said, self._index, self._kinds = decision, said, index, kinds
-        # By stem: the number of the idea that it stands for, and what a match is worth.
-        self._worth: dict[str, tuple[int, float]] = {}
-        self._clause: dict[int, float] = {}
-        for number, idea in enumerate(said.ideas):
-            forms = dict(idea.forms) if idea.is_fragment else self._with_parts(idea.forms)
-            # A rare synonym of a common word tells no more than the word.
-            ceiling = index.rarity(next(iter(forms))) or 1.0
-            scale = 1.0 if idea.in_clause else _IN_CONTEXT
-            for form, share in forms.items():
-                worth = min(index.rarity(form), ceiling) * share * scale
-                worth *= 1.0 if form.isascii() else 0.6
-                if worth > self._worth.get(form, (0, 0.0))[1]:
-                    self._worth[form] = number, worth
-            if idea.in_clause and not idea.is_fragment:
-                self._clause[number] = max(map(index.rarity, forms)) or 0.3
-        terms = decision.subjects + decision.leaves
-        self._products = self._ideas_of(t for t in terms if vocabulary.kind(t) in _NAMED)
-        brands = (term for term in terms if vocabulary.kind(term) is Kind.PRODUCT)
-        self._brands = self._ideas_of(brands) or set()
-        self._measures = self._ideas_of(t for t in terms if vocabulary.kind(t) is Kind.QUANTITY)
-
-    def _with_parts(self, forms: Mapping[str, float]) -> dict[str, float]:
-        word = next(iter(forms))
-        if len(word) < _SHORTEST_PART:
-            return dict(forms)
-        shorter = (word[:end] for end in range(_SHORTEST_PART, len(word)))
-        parts = (*self._index.longer_forms(word), *shorter)
-        return {**forms, **{part: _AS_PART for part in parts if part not in forms}}
-
-    def _ideas_of(self, terms: Iterable[str]) -> set[int] | None:
-        """None if there are no such terms."""
-        stems = {word for term in terms for word in name_stems(term)}
-        ideas = enumerate(self._said.ideas)
-        return {n for n, idea in ideas if not stems.isdisjoint(idea.forms)} or None
-
-    def candidates(self) -> list[Setting]:
-        votes: Counter[int] = Counter()
-        room = MAX_HOLDERS_COUNTED
-        best = max(self._kinds.values())
-        for form, (_, worth) in sorted(self._worth.items(), key=lambda item: -item[1][1]):
-            for kind, fits in self._kinds.items():
-                holders = self._index.holders(form, kind)
-                times = max(1, round(worth * (5 if fits == best else 3)))
-                if len(holders) * times <= room:
-                    room -= len(holders) * times
-                    votes.update(holders * times)
-        return [self._index.settings[number] for number, _ in votes.most_common(MAX_WEIGHED)]
-
-    def fit(self, setting: Setting) -> Fit | None:
-        """None for a setting that cannot be meant, however many words it shares."""
-        path = self._index.paths[setting.path]
-        environments = environments_in((*path, *setting.around, *setting.own))
-        wanted = self._decision.environment
-        if wanted and environments and wanted not in environments:
-            return None
-        found: dict[int, float] = {}
-        fields = (
-            setting.own,
-            setting.around + setting.compounds,
-            path,
-            setting.comment,
-            setting.value,
-        )
-        own, around, in_path, comment, value = (self._sum(words, found) for words in fields)
-        covered = sum(worth for idea, worth in self._clause.items() if idea in found)
-        fit = Fit(
-            min(own, 2.0),
-            min(around, 2.0),
-            min(in_path, 2.0),
-            min(comment, 1.5),
-            min(value, 1.5),
-            self._share_said(setting.own),
-            self._share_said(setting.around),
-            covered / (sum(self._clause.values()) or 1),
-            self._kinds[setting.entry.kind],
-            *self._value_fit(setting),
-            float(self._products is not None and self._products.isdisjoint(found)),
-            float(self._measures is not None and self._measures.isdisjoint(found)),
-            float(wanted in environments),
-            float(not wanted and bool(environments - {"production"})),
-            self._index.weights.get(setting.path, 0.5),
-        )
-        return fit if self._is_named(setting, fit) and not self._is_another(setting, fit) else None
-
-    def _is_named(self, setting: Setting, fit: Fit) -> bool:
-        """To name Redis is to name its version or its switch, but not its host or its timeout."""
-        if fit.old_value_quoted or (
-            (fit.new_value_near or self._measures) and not fit.measure_missing
-        ):
-            return True
-        words = (*setting.own, *setting.compounds, *setting.comment, *setting.value)
-        ideas = {self._worth[word][0] for word in words if word in self._worth}
-        if ideas - self._brands:
-            return True
-        action, kind = self._decision.forbids or self._decision.action, setting.entry.kind
-        if kind is _VERSION:
-            is_pinned = self._said.pins or self._said.new_value is not None
-            return action not in _ABOUT_THE_THING or is_pinned
-        is_chosen = kind is _TEXT and self._decision.leaves and len(setting.value) == 1
-        return bool(is_chosen and fit.in_value) or (kind is _FLAG and fit.own_name_said == 1)
-
-    def _is_another(self, setting: Setting, fit: Fit) -> bool:
-        """The Postgres pool is not the Redis pool, and neither is the Redis timeout."""
-        if fit.old_value_quoted and not fit.product_missing:
-            return False
-        named = setting.own + setting.around
-        of_another = self._brands and fit.product_missing and _has_term(named, Kind.PRODUCT)
-        return bool(of_another or (fit.measure_missing and _has_term(setting.own, Kind.QUANTITY)))
-
-    def _sum(self, words: Sequence[str], found: dict[int, float]) -> float:
-        """Adds to `found` the ideas that no earlier field had."""
-        fresh: dict[int, float] = {}
-        for word in words:
-            if (hit := self._worth.get(word)) and hit[0] not in found:
-                fresh[hit[0]] = max(hit[1], fresh.get(hit[0], 0.0))
-        found.update(fresh)
-        return sum(fresh.values())
-
-    def _share_said(self, words: Sequence[str]) -> float:
-        said = total = 0.0
-        for word in words:
-            if word in self._worth:
-                said += self._index.rarity(word)
-            elif word not in _unspoken():
-                total += self._index.rarity(word)
-        return said / (said + total) if said else 0.0
-
-    def _value_fit(self, setting: Setting) -> tuple[float, float, float]:
-        entry, said = setting.entry, self._said
-        if entry.kind is _FLAG:
-            return 0.0, 0.0, float(_has_unit(said.new_value))
-        if not setting.shows_value:
-            return 0.0, 0.0, 0.0
-        is_version = entry.kind is _VERSION
-        if entry.kind not in (_NUMBER, _VERSION):
-            is_written = len(entry.value) > 2 and entry.value.lower() in said.context
-            return float(is_written), 0.0, float(_has_unit(said.new_value))
-
-        def compared(value: str) -> int | None:
-            return compare_said(value, entry.key, entry.value, is_version=is_version)
-
-        holds = self._decision.action in (Action.KEEP, Action.AVOID)
-        quoted = (*said.other_values, *([said.new_value] if holds and said.new_value else ()))
-        is_quoted = float(any(compared(value) == 0 for value in quoted))
-        if said.new_value is None or not entry.value:
-            return is_quoted, 0.0, 0.0
-        sign = compared(said.new_value)
-        if sign is None or sign == -_SIGNS.get(self._decision.action, 2):
-            return is_quoted, 0.0, 1.0
-        away = distance(said.new_value, entry.key, entry.value, is_version=is_version)
-        return is_quoted, math.exp(-away) * (1.0 if sign else 0.6), 0.0
-
-
-def _has_unit(value: str | None) -> bool:
-    return value is not None and re.search(r"[^\d.,]", value) is not None
-
-
-def _has_term(stems: Sequence[str], kind: Kind) -> bool:
-    return not _term_stems(kind).isdisjoint(stems)
-
-
-@cache
-def _term_stems(kind: Kind) -> frozenset[str]:
-    names = (term.name for term in shipped_terms() if term.kind is kind and not term.ambiguous)
-    return frozenset(stem(name) for name in names) - _unspoken()
-
-
-@cache
-def _unspoken() -> frozenset[str]:
-    """People leave these out when they name a key."""
-    return word_class("structure") | word_class("layout") | word_class("noise")
 
 
 @cache

@@ -3,12 +3,20 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
+from string import digits
 
-from intents.amounts import is_amount
-from intents.match.stems import chinese_pairs, name_stems, related_words, stem, word_class
+from intents.amounts import is_amount, magnitudes
+from intents.match.stems import (
+    chinese_pairs,
+    environments_in,
+    related_words,
+    stem,
+    word_class,
+)
 from intents.model import Bound
 from intents.vocabulary.glossary import glossary
+from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.tokens import fold, has_chinese, parts_of, tokenize
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -52,6 +60,8 @@ class Idea:
     in_clause: bool
     # A pair of Chinese characters, which may be no word at all.
     is_fragment: bool = False
+    # What the vocabulary takes it for.
+    kind: Kind | None = None
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -82,8 +92,12 @@ def read_said(text: str, start: int, end: int, vocabulary: Vocabulary) -> Said:
     )
     ideas: dict[str, Idea] = {}
     for part in (clause, before, after):
-        for idea in _ideas(part, vocabulary, in_clause=part is clause):
-            ideas.setdefault(next(iter(idea.forms)), idea)
+        for idea in chain(
+            _ideas(part, vocabulary, in_clause=part is clause), _units(part, part is clause)
+        ):
+            # The environment is weighed apart: `knife4j.production` is not what "in prod" means.
+            if not environments_in(idea.forms):
+                ideas.setdefault(next(iter(idea.forms)), idea)
     own, context = clause.lower(), f"{before} {clause} {after}".lower()
     new, others = _values(own, after.lower(), before.lower())
     # A negation may stand just before the verb.
@@ -112,9 +126,22 @@ def _ideas(text: str, vocabulary: Vocabulary, *, in_clause: bool) -> Iterator[Id
             words += [token.text] if is_one_word else parts_of(token.cased.removesuffix("'s"))
     for word in words:
         if len(word) > 1 and not word.isdigit() and stem(word) not in word_class("noise"):
-            yield Idea(_forms(word, vocabulary), in_clause)
+            kind = vocabulary.kind(vocabulary.term_for(word) or "")
+            yield Idea(_forms(word, vocabulary), in_clause, kind=kind)
     # "node local" is `nodelocal`.
     yield from (Idea({stem(a + b): 1.0}, in_clause, True) for a, b in pairwise(words))
+
+
+def _units(text: str, in_clause: bool) -> Iterator[Idea]:
+    """ "Give it 2G" is about memory or storage, and "5s" about a time."""
+    for _, value in _numbers(text.lower()):
+        measures = magnitudes(value).keys()
+        if (
+            len(measures) == 1
+            and "count" not in measures
+            and (forms := related_words().get(stem(next(iter(measures)))))
+        ):
+            yield Idea(dict.fromkeys(forms, RELATED), in_clause, is_fragment=True)
 
 
 def _forms(word: str, vocabulary: Vocabulary) -> dict[str, float]:
@@ -124,7 +151,7 @@ def _forms(word: str, vocabulary: Vocabulary) -> dict[str, float]:
     spellings = vocabulary.spellings(term) if term else ()
     aliases = (stem(each.replace("-", "")) for each in spellings if each.replace("-", "").isalnum())
     for found, worth in (
-        ((*name_stems(word), *aliases), ALIAS),
+        ((stem(word.rstrip(digits)), *aliases), ALIAS),
         (related_words().get(stem(word), ()), RELATED),
     ):
         for form in found:

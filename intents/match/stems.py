@@ -17,13 +17,12 @@ _NUMBERED = re.compile(r"([a-z]{3,})\d+")
 _WORD_LIST = Path(__file__).with_name("setting_words.txt")
 
 
-@lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    """Only ever compared with its own results."""
+    """Only ever compared with its own results. Not cached, since a message's words pass here."""
     root = _ENDING.sub("", singular(word))
     if len(root) > 3 and (root[-1] == "e" or root[-1] == root[-2]):
         root = root[:-1]
-    return sys.intern(root)
+    return root
 
 
 @lru_cache(maxsize=20_000)
@@ -31,19 +30,19 @@ def name_stems(name: str) -> tuple[str, ...]:
     """Of an identifier. `urllib3` is also `urllib`."""
     parts = [part for part in parts_of(name) if part.isascii() and not part.isdigit()]
     bare = [found[1] for found in map(_NUMBERED.fullmatch, parts) if found]
-    return tuple(dict.fromkeys(map(stem, (*parts, *bare))))
+    return tuple(dict.fromkeys(sys.intern(stem(part)) for part in (*parts, *bare)))
 
 
 def prose_stems(prose: str) -> tuple[str, ...]:
     """Of a comment or a value. Chinese has no spaces, so each pair of characters is a word."""
     english = (stem(part) for part in parts_of(prose) if len(part) > 1 and not part.isdigit())
     found = [*english, *chinese_pairs(fold(prose))]
-    return tuple(word for word in dict.fromkeys(found) if word not in word_class("noise"))
+    return tuple(sys.intern(w) for w in dict.fromkeys(found) if w not in word_class("noise"))
 
 
 def chinese_pairs(folded: str) -> list[str]:
     runs = _CHINESE_RUN.findall(folded)
-    return [sys.intern(run[at : at + 2]) for run in runs for at in range(len(run) - 1)]
+    return [run[at : at + 2] for run in runs for at in range(len(run) - 1)]
 
 
 @cache
@@ -69,6 +68,10 @@ def related_words() -> Mapping[str, tuple[str, ...]]:
 def environments_in(stems: Iterable[str]) -> set[str]:
     names = _environment_names()
     return {names[word] for word in stems if word in names}
+
+
+def environment_stems(environment: str) -> list[str]:
+    return [word for word, name in _environment_names().items() if name == environment]
 
 
 @cache

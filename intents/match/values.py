@@ -2,8 +2,9 @@
 
 import math
 import re
+from typing import NamedTuple
 
-from intents.amounts import compare_amounts, flag_of, is_amount, is_unit, version_direction
+from intents.amounts import flag_of, is_amount, is_unit, magnitudes, version_direction
 from intents.keys import Entry, ValueKind
 from intents.model import Amount, Bound
 from intents.vocabulary.tokens import parts_of
@@ -15,39 +16,35 @@ _CAP = re.compile(r"<(?!=)\s*v?(\d[\d.]*)")
 _RANGE = re.compile(rf"(?:(?:[<>=!~^]=?|~>) ?v?{_VERSION.pattern}(?:\.[x*])?[, ]*){{1,3}}")
 _BARE_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _NUMBER_AND_UNIT = re.compile(rf"({_BARE_NUMBER.pattern})(\D+)")
-# What a number without a unit is likely to count, each 1,000 or 60 times the one before.
-_LIKELY_UNITS = (
-    {"ms": 0.001, "s": 1, "min": 60, "h": 3600, "d": 86_400},
-    {"b": 1, "kb": 2**10, "mb": 2**20, "gb": 2**30, "tb": 2**40},
-)
+# What a number without a unit is likely to count.
+_LIKELY_UNITS = {"seconds": (0.001, 1, 60, 3600, 86_400), "bytes": (1, 2**10, 2**20, 2**30)}
 
 
-def compare_said(said: str, key: str, value: str, *, is_version: bool) -> int | None:
-    """1 if what was said is above the setting's value, -1 if below. `16` is as much as `16.1`."""
+class Comparison(NamedTuple):
+    # 1 if what was said is above the setting's value, and -1 if below.
+    sign: int
+    # 0 for the same size or version; 1 for four times as much, or the next major version.
+    distance: float
+
+
+def compare_said(said: str, key: str, value: str, *, is_version: bool) -> Comparison | None:
+    """None if the two are not of a kind. `16` is as much as `16.1`."""
     if is_version:
-        wanted, held = _VERSION.match(said), _VERSION.search(value)
-        if not (wanted and held):
-            return None
-        depth = wanted[0].count(".") + 1
-        return version_direction(".".join(held[0].split(".")[:depth]), wanted[0])
-    return compare_amounts(*_in_like_units(said, key, value))
+        pairs = list(zip(_components(said), _components(value), strict=False))
+        at = next((at for at, (a, b) in enumerate(pairs) if a != b), None)
+        if at is None:
+            return Comparison(0, 0.0) if pairs else None
+        step = pairs[at][0] - pairs[at][1]
+        return Comparison(1 if step > 0 else -1, math.log2(1 + abs(step)) / 4**at)
+    readings = (_compared(*pair) for pair in _in_like_units(said, key, value))
+    return min(readings, key=lambda each: each.distance, default=None)
 
 
-def distance(said: str, key: str, value: str, *, is_version: bool) -> float:
-    """0 for the next patch release or the same size; 1 for the next major or four times as much."""
-    if is_version:
-        pairs = zip(*(_components(text) for text in (said, value)), strict=False)
-        steps = (math.log2(1 + abs(a - b)) / 4**at for at, (a, b) in enumerate(pairs) if a != b)
-        return next(steps, 0.0)
-    said, value = _in_like_units(said, key, value)
-    number = _BARE_NUMBER.match(said)
-    if number is None:
-        return 4.0
-    for step in range(1, 4):
-        low, high = (f"{float(number[0]) * 4**n:f}{said[number.end() :]}" for n in (-step, step))
-        if compare_amounts(low, value) != 1 and compare_amounts(high, value) != -1:
-            return step - 0.5
-    return 4.0
+def _compared(said: float, held: float) -> Comparison:
+    if math.isclose(said, held):
+        return Comparison(0, 0.0)
+    distance = abs(math.log(said / held, 4)) if said > 0 < held else 2.0
+    return Comparison(1 if said > held else -1, distance)
 
 
 def _components(text: str) -> list[int]:
@@ -55,29 +52,23 @@ def _components(text: str) -> list[int]:
     return [int(part) for part in found[0].split(".")] if found else []
 
 
-def _in_like_units(said: str, key: str, value: str) -> tuple[str, str]:
-    has_unit = _NUMBER_AND_UNIT.fullmatch(said)
-    if has_unit and _BARE_NUMBER.fullmatch(value):
-        value += _unit_of(key, value, said)
-    elif _BARE_NUMBER.fullmatch(said) and (written := _NUMBER_AND_UNIT.fullmatch(value)):
-        # "To 60" where it is 30s. Only `500m` of a processor is no unit to borrow.
-        said += "" if "cpu" in key.lower() else written[2]
-    return said, value
-
-
-def _unit_of(key: str, number: str, said: str) -> str:
-    """The one in the key's name, or else the one that brings it nearest to what was said."""
-    named = [word for word in parts_of(key.rpartition(".")[2])[1:] if len(word) > 1][-1:]
-    if named and is_unit(named[0]) and compare_amounts(said, f"1{named[0]}") is not None:
-        return named[0]
-    for units in _LIKELY_UNITS:
-        reached = [unit for unit in units if compare_amounts(said, f"1{unit}") in (0, 1)]
-        if reached and float(number) and "cpu" not in key.lower():
-            parts = _NUMBER_AND_UNIT.fullmatch(said)
-            own = (u for u in units if parts and compare_amounts(f"1{parts[2]}", f"1{u}") == 0)
-            size = float(parts[1] if parts else 1) * units[next(own, reached[-1])] or 1
-            return min(units, key=lambda unit: abs(math.log(float(number) * units[unit] / size)))
-    return ""
+def _in_like_units(said: str, key: str, value: str) -> list[tuple[float, float]]:
+    """Each way to read the two, where neither the value nor its key gives a unit."""
+    wanted, held = magnitudes(said), magnitudes(value)
+    if "cpu" in key.lower() and "count" in wanted.keys() & held.keys():
+        return [(wanted["count"], held["count"])]
+    if _BARE_NUMBER.fullmatch(said) and (written := _NUMBER_AND_UNIT.fullmatch(value)):
+        # "To 60" where it is 30s.
+        return [(float(said), float(written[1]))]
+    if _BARE_NUMBER.fullmatch(said) or held.keys() != {"count"}:
+        return [(wanted[name], held[name]) for name in wanted if name in held]
+    last_word = "".join(parts_of(key.rpartition(".")[2])[1:][-1:])
+    named = magnitudes(f"1{last_word}") if is_unit(last_word) and len(last_word) > 1 else {}
+    return [
+        (size, held["count"] * unit)
+        for name, size in wanted.items()
+        for unit in ([named[name]] if name in named else _LIKELY_UNITS.get(name, (1,)))
+    ]
 
 
 def typed_value(kind: ValueKind, written: str) -> str | None:
@@ -116,10 +107,10 @@ def satisfies(value: str, key: str, amount: Amount, way: int, *, is_version: boo
         return flag_of(amount.value) == flag_of(value)
     if is_version and amount.bound is Bound.CEILING:
         return _is_below(value, amount.value)
-    sign = compare_said(amount.value, key, value, is_version=is_version)
-    if sign is None:
+    compared = compare_said(amount.value, key, value, is_version=is_version)
+    if compared is None:
         return None
-    return sign in (0, -{Bound.FLOOR: 1, Bound.CEILING: -1}.get(amount.bound, way))
+    return compared.sign in (0, -{Bound.FLOOR: 1, Bound.CEILING: -1}.get(amount.bound, way))
 
 
 def _is_below(versions: str, ceiling: str) -> bool:

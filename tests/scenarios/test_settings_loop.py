@@ -34,6 +34,7 @@ FORMATS = {
         'variable "redis_pool_size" {{\n  default = {}\n}}\n',
         "variable.redis_pool_size.default",
     ),
+    ".env": ("DB_PASSWORD=hunter2\nREDIS_POOL_SIZE={}\n", "REDIS_POOL_SIZE"),
     "group_vars/all": ("redis_port: 6379\nredis_pool_size: {}\n", "redis_pool_size"),
     "shared.yaml": (
         "base: &shared\n  pool_size: {}\nredis:\n  <<: [*shared]\n  host: cache\n",

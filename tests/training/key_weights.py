@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anchors.index.names import repository_names
 from anchors.index.settings import SettingsReader
 from anchors.index.skips import IndexSettings
 from intents.detect.detector import Detector, Turn
 from intents.git import git
 from intents.match import ranking
 from intents.match.binding import choose
+from intents.match.key_index import KeyIndex
 from intents.match.said import read_said
 from intents.model import Action, Decision
 from intents.vocabulary.vocabulary import Vocabulary
@@ -28,10 +28,19 @@ from tests.benchmarks.settings.cases import read_cases
 CASES = Path(__file__).parents[1] / "benchmarks" / "settings" / "tuning"
 WEIGHTS = Path(ranking.__file__).with_name("key_weights.toml")
 NAMES = (*ranking.Fit._fields, "bias")
-AGAINST = ("new_value_unfit", "product_missing", "measure_missing", "unsaid_environment", "bias")
+AGAINST = (
+    "new_value_unfit",
+    "product_missing",
+    "measure_missing",
+    "unsaid_environment",
+    "only_a_label",
+    "many_keys",
+    "bias",
+)
 # What another repository's message counts for. It shows what no fit looks like.
 STRANGER_WEIGHT = 0.3
-PULL_TO_ZERO = 0.02
+SMALL = " (small)"
+PULL_TO_ZERO = 0.1
 
 
 class Example(NamedTuple):
@@ -73,6 +82,15 @@ def example(name, case, index, vocabulary, kind):
     )
 
 
+def only_files(index, paths):
+    """A small repository, which the weights must suit too: sixty keys around the labelled ones."""
+    files = {}
+    for path, lines in paths.items():
+        nearest = sorted(index.in_file(path), key=lambda s: abs(s.entry.line - min(lines)))
+        files[path] = [setting.entry for setting in nearest[:60]]
+    return KeyIndex(files, dict.fromkeys(files, 1.0))
+
+
 def examples(clones):
     by_name = {file.stem: read_cases(file) for file in sorted(CASES.glob("*.tsv"))}
     chance = random.Random(12)
@@ -83,9 +101,11 @@ def examples(clones):
         for case in sorted(cases, key=lambda c: git(clone, "log", "-1", "--format=%ct", c.commit)):
             commit = git(clone, "rev-parse", case.parent)
             index = reader.index_at(commit)
-            vocabulary = Vocabulary.load({}, repository_names(clone, commit))
-            yield example(name, case, index, vocabulary, "new" if case.adds_a_key else "own")
-            yield example(name, chance.choice(strangers), index, vocabulary, "stranger")
+            vocabulary = Vocabulary.load({}, reader.names_at(commit))
+            kind = "new" if case.adds_a_key else "own"
+            for label, keys in ((name, index), (name + SMALL, only_files(index, case.lines))):
+                yield example(label, case, keys, vocabulary, kind)
+                yield example(label, chance.choice(strangers), keys, vocabulary, "stranger")
 
 
 def fit(found):
@@ -93,14 +113,16 @@ def fit(found):
     usable = [e for e in found if e.is_right.any() or (e.kind != "own" and e.keys)]
     signs = np.array([-1.0 if name in AGAINST else 1.0 for name in NAMES])
     weights, speed = np.zeros(len(NAMES)), np.zeros(len(NAMES))
-    for _ in range(300):
-        gradient = PULL_TO_ZERO * np.append(weights[:-1], 0.0)
-        for each in usable:
-            odds = np.exp(each.evidence @ weights)
-            error = odds / (1 + odds.sum())
-            if each.kind == "own":
-                error -= odds * each.is_right / (odds * each.is_right).sum()
-            gradient += error @ each.evidence * (1.0 if each.kind == "own" else STRANGER_WEIGHT)
+    evidence, is_right = (
+        np.concatenate([getattr(e, n) for e in usable]) for n in ("evidence", "is_right")
+    )
+    owner = np.repeat(np.arange(len(usable)), [len(each.keys) for each in usable])
+    worth = np.array([1.0 if each.kind == "own" else STRANGER_WEIGHT for each in usable])[owner]
+    for _ in range(600):
+        odds = np.exp(evidence @ weights)
+        right = np.bincount(owner, odds * is_right)[owner]
+        error = odds / (1 + np.bincount(owner, odds)[owner]) - odds * is_right / (right + 1e-300)
+        gradient = (error * worth) @ evidence + PULL_TO_ZERO * np.append(weights[:-1], 0.0)
         speed = 0.92 * speed - gradient / len(usable)
         weights = signs * np.maximum(signs * (weights + speed), 0)
     return weights
@@ -132,11 +154,12 @@ def main():
     parser.add_argument("--write", action="store_true")
     parser.add_argument("--misses", action="store_true")
     options = parser.parse_args()
-    found, outcomes = list(examples(options.clones)), []
-    for name in dict.fromkeys(each.repository for each in found):
-        weights = fit([each for each in found if each.repository != name])
+    found, outcomes, small = list(examples(options.clones)), [], []
+    for name in dict.fromkeys(each.repository.removesuffix(SMALL) for each in found):
+        weights = fit([each for each in found if not each.repository.startswith(name)])
         own = [(each, chosen(each, weights)) for each in found if each.repository == name]
         outcomes += own
+        small += [(e, chosen(e, weights)) for e in found if e.repository == name + SMALL]
         report(name, own)
         for each, picks in own if options.misses else ():
             if each.kind == "own" and not each.is_right[picks].any():
@@ -145,6 +168,7 @@ def main():
                 print(f"  {each.message}\n    want {each.wanted[-90:]}")
                 print(f"    best {best[-90:]} ({marks})")
     report("all", outcomes)
+    report("all" + SMALL, small)
     table = "".join(
         f"{name} = {weight:.2f}\n" for name, weight in zip(NAMES, fit(found), strict=True)
     )

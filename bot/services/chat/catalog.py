@@ -158,8 +158,7 @@ class Catalog:
         try:
             branches = list_branches(repository.directory)
             base = default_branch_ref(repository.directory)
-            names = _names_at(repository.directory, _commit(repository, base)) if base else ()
-            keys = self._keys(repository, base) if base and self._binds else None
+            names, keys = self._names_and_keys(repository, base) if base else (frozenset(), None)
             activity = self._active(repository, branches, base) if base else {}
         except GitError as error:
             logger.warning("cannot read %s: %s", repository.name, error)
@@ -175,11 +174,17 @@ class Catalog:
             activity=activity,
         )
 
-    def _keys(self, repository: WatchedRepository, base: str) -> KeyIndex:
+    def _names_and_keys(
+        self, repository: WatchedRepository, base: str
+    ) -> tuple[frozenset[str], KeyIndex | None]:
+        commit = _commit(repository, base)
+        if not self._binds:
+            return _names_at(repository.directory, commit), None
         if repository.name not in self._readers:
             settings = read_index_settings(self.config)
             self._readers[repository.name] = SettingsReader(repository.directory, settings)
-        return self._readers[repository.name].index_at(_commit(repository, base))
+        reader = self._readers[repository.name]
+        return reader.names_at(commit), reader.index_at(commit)
 
     def _pull_requests(self, repository: WatchedRepository) -> dict[int, str]:
         if not self._store:

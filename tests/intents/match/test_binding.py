@@ -17,6 +17,7 @@ from intents.vocabulary.vocabulary import Vocabulary
 FILES = {
     "config.yaml": """\
 redis:
+  enabled: true
   host: cache
   pool_size: 10
   timeout: 30s
@@ -105,6 +106,8 @@ def test_environments_and_old_values_choose_the_file(text, paths):
         "let's remove redis",
         "we're moving from redis to valkey",
         "let's keep redis",
+        "let's disable the redis frobnicator",
+        "把redis的排行榜关掉",
     ],
 )
 def test_where_nothing_fits_nothing_is_bound(text):
