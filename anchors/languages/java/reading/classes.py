@@ -141,14 +141,16 @@ def _comes_from_elsewhere(reader: Evaluator, package: str, name: str) -> bool:
 
 
 def _doubt(reader: Evaluator, package: str) -> str:
-    builds = reader.resolver.modules.build_files(folder_of(reader.path))
+    folders = reader.resolver.folders_of(package)
+    homes = folders or [folder_of(reader.path)]
+    builds = (path for home in homes for path in reader.resolver.modules.build_files(home))
     if any(_GENERATOR.search(reader.project.files.text(path)) for path in builds):
         return "the build may generate it"
     is_own = reader.resolver.modules.is_own
     artifacts = [each.split(":", 1) for each in sorted(reader.project.dependencies) if ":" in each]
     own_groups = {group for group, artifact in artifacts if is_own(artifact)}
     # A large maker's other libraries do not add to a package that is here.
-    maker = "-".join(package.split(".")[: 3 if reader.resolver.folders_of(package) else 2])
+    maker = "-".join(package.split(".")[: 3 if folders else 2])
     for group, artifact in artifacts:
         is_close = group.startswith(maker) or f"{maker}-".startswith(f"{group}-")
         if (is_close or group in own_groups) and not is_own(artifact):

@@ -21,11 +21,17 @@ IMPLIED_METHODS = {
 # Patterns for the type's full name, and for its methods in all versions.
 _KNOWN = {
     r"java\.io\.Serializable|java\.lang\.(?:Object|Cloneable)": "",
+    r"org\.springframework\.data\.repository\.Repository": "",
     r"java\.lang\.Comparable": "compareTo",
     r"java\.lang\.Runnable": "run",
+    r"java\.lang\.Iterable": "iterator|forEach|spliterator",
+    r"java\.lang\.(?:Throwable|Error|(?:Runtime|IllegalArgument|IllegalState)?Exception)": (
+        r"get(?:Message|LocalizedMessage|Cause|Suppressed)|(?:get|set|print|fillIn)StackTrace"
+        r"|initCause|addSuppressed"
+    ),
     r"java\.io\.Closeable|java\.lang\.AutoCloseable": "close",
     r"org\.springframework\.data\.(?:\w+\.)?repository\."
-    r"(?:(?:(?:List)?(?:Crud|PagingAndSorting)|Jpa|Mongo)?Repository|JpaSpecificationExecutor)": (
+    r"(?:(?:(?:List)?(?:Crud|PagingAndSorting)|Jpa|Mongo)Repository|JpaSpecificationExecutor)": (
         r"save(?:All)?(?:AndFlush)?|find(?:One|By|ById|All|AllById)|exists(?:ById)?|count|flush"
         r"|delete(?:All)?(?:ById)?(?:InBatch)?|get(?:One|ById|ReferenceById)|insert|update"
     ),

@@ -24,6 +24,21 @@ def test_imports_and_calls_reach_across_modules(graph_of):
     }
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_files_as_windows_saves_them_give_the_same_graph(graph_of, encoding):
+    def saved(path, text):
+        if path.endswith(".xml"):
+            text = f'<?xml version="1.0" encoding="{encoding.removesuffix("-sig")}"?>{text}'
+        elif path.endswith(".java"):
+            text = f"/* 订单服务，负责创建和取消用户的订单 */ {text}"
+        return text.replace("\n", "\r\n").encode(encoding)
+
+    clean = graph_of(FILES)
+    expected = {path: clean.edges_from(path) for path in FILES}
+    graph = graph_of({path: saved(path, text) for path, text in FILES.items()})
+    assert {path: graph.edges_from(path) for path in FILES} == expected
+
+
 def test_a_package_needs_no_import_even_from_its_tests(graph_of):
     test = "src/test/java/a/ATest.java"
     graph = graph_of(
