@@ -4,18 +4,18 @@ Hooks import it, so pydantic and SQLAlchemy load only when they are needed.
 """
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property, partial
+from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from bot.config_file import open_config, read_config_file
+from bot.config_file import read_config_file
 from bot.secrets import read_secret
-from bot.services.code.briefing import ReadBriefing, ask_daemon, current_repository, is_remote
+from bot.services.code.briefing import ReadBriefing, ask_daemon, is_remote
 from bot.services.repositories import (
-    SQLITE,
-    STORE_FILE,
     WatchedRepository,
     is_name_guessed,
     local_data_directory,
@@ -23,13 +23,16 @@ from bot.services.repositories import (
     refuse_namesake,
     remember_name,
 )
-from intents.errors import AnchorsError, SettingsError, StoreError
+from bot.store_settings import StoreSettings
+from intents.errors import AnchorsError, SettingsError
 from intents.model import Clock, utc_now
 from intents.store.briefing import Briefing
 
 if TYPE_CHECKING:
     from bot.settings import Settings
     from intents.store.store import Store
+
+_Runner = Callable[[Callable[[], None]], object]
 
 
 class Resources:
@@ -54,8 +57,8 @@ class Resources:
         self._owns_schema = owns_schema
         # Off for the commands that show what is stored, or load the past.
         self._erases = erases
-        # Paths in the settings file are relative to it.
-        self._base = config.parent if config else self.directory
+        self._place = StoreSettings.of(self.settings, config, self.directory)
+        self._base = self._place.base
 
     def __enter__(self) -> Self:
         return self
@@ -64,11 +67,9 @@ class Resources:
         if "store" in vars(self):
             self.store.close()
 
-    @cached_property
+    @property
     def data_directory(self) -> Path:
-        if self.settings.data_directory:
-            return self._base / self.settings.data_directory.expanduser()
-        return local_data_directory(self._base) or self._base / ".anchors"
+        return self._place.data_directory
 
     @cached_property
     def repositories(self) -> tuple[WatchedRepository, ...]:
@@ -85,30 +86,18 @@ class Resources:
             raise SettingsError(f"repositories: two are called {twice}; give one another name")
         return found
 
-    @cached_property
+    @property
     def store_url(self) -> str:
-        url = self.settings.store or f"{SQLITE}{self.data_directory / STORE_FILE}"
-        path = url.removeprefix(SQLITE)
-        if path in (url, "", ":memory:"):
-            return url
-        return f"{SQLITE}{self._base / Path(path).expanduser()}"
+        return self._place.url
 
     @property
     def has_store(self) -> bool:
-        """False for a SQLite store that is yet to be created. A mistyped folder is an error."""
-        file = Path(self.store_url.removeprefix(SQLITE))
-        if not self.store_url.startswith(SQLITE) or file.exists():
-            return True
-        if self.settings.store and not file.parent.is_dir():
-            raise StoreError(f"store {file}: no such folder")
-        return False
+        return self._place.has_store
 
     @property
     def has_database(self) -> bool:
         """Whether `store` can be opened without creating it. The HTTP API is no database."""
-        if self.store_url.startswith(SQLITE):
-            return Path(self.store_url.removeprefix(SQLITE)).exists()
-        return not is_remote(self.store_url)
+        return self._place.file.exists() if self._place.file else not is_remote(self.store_url)
 
     @cached_property
     def store(self) -> "Store":
@@ -145,15 +134,11 @@ class Resources:
             erase_agent_copies(data_directory, stored_tags)
 
     def _erase_outlived(self, store: "Store") -> None:
-        from intents.store.retention import MAX_RETENTION, erase_outlived, holds_outlived
+        from intents.store.outlived import holds_outlived
+        from intents.store.retention import erase_outlived
 
-        retention = timedelta(days=self.settings.retention_days)
-        # The team may have chosen longer than the default, in settings that are not in force here.
-        if "retention_days" not in self.settings.model_fields_set and (
-            not store.database.file or "retention_days" in open_config(self.config).ignored
-        ):
-            retention = MAX_RETENTION
-        if self._erases and holds_outlived(store.database, self.clock(), retention):
+        retention = self._place.retention
+        if self._erases and holds_outlived(store.database.fetch, self.clock(), retention):
             erase_outlived(store.database, self.clock(), retention)
             self.erase_copies(store)
 
@@ -183,39 +168,42 @@ class Resources:
             remember_name(repository, self.settings.store)
 
 
-def briefing_reader(config: Path | None, directory: Path) -> ReadBriefing:
-    return partial(load_briefing, config, directory)
+def briefing_reader(config: Path | None, directory: Path, run: _Runner = call) -> ReadBriefing:
+    """`run` is given the erasing of outlived intents, which a hook does not wait for."""
+    return partial(load_briefing, config, directory, run=run)
 
 
 def load_briefing(
-    config: Path | None, directory: Path, branch: str | None, now: datetime, seconds: float
+    config: Path | None,
+    directory: Path,
+    branch: str | None,
+    now: datetime,
+    seconds: float,
+    run: _Runner = call,
 ) -> Briefing:
     """Empty before any store exists. Raises StoreError if the store cannot be read."""
     table = read_config_file(config)
     if is_remote(read_secret("ANCHORS_STORE") or table.get("store")):
         name = os.environ.get("ANCHORS_REPOSITORY") or table.get("repository")
         return ask_daemon(directory, name, branch, seconds)
-    if config is None and not _may_have_store(directory):
+    place = StoreSettings.read(config, directory)
+    if not place.has_store:
         return Briefing()
+    from intents.store.quick_read import read_quickly
+
+    def erase() -> None:
+        with suppress(AnchorsError), Resources(config, directory, clock=lambda: now) as resources:
+            resources.existing_store()
+
+    read = place.file and read_quickly(place.file, place.name_among, branch, now, place.retention)
+    if read:
+        if read.holds_outlived:
+            run(erase)
+        return read.briefing
     with Resources(config, directory, clock=lambda: now) as resources:
-        if not resources.has_store:
-            return Briefing()
         store = resources.existing_store()
-        registered = store.team.repositories()
-        name = current_repository(directory, resources.settings, resources.repositories, registered)
-        return store.queries.briefing(name, branch, now)
+        return store.queries.briefing(place.name_among(store.team.repositories()), branch, now)
 
 
 def find_data_directory(config: Path | None, directory: Path) -> Path:
-    """In the usual case, without loading the settings."""
-    is_usual = config is None and "ANCHORS_DATA_DIRECTORY" not in os.environ
-    if is_usual and (usual := local_data_directory(directory)):
-        return usual
-    return Resources(config, directory).data_directory
-
-
-def _may_have_store(directory: Path) -> bool:
-    """Answered without importing pydantic, which would double the time of a small pack."""
-    data = local_data_directory(directory)
-    configured = any(name.startswith("ANCHORS_") for name in os.environ)
-    return configured or (data is not None and (data / STORE_FILE).exists())
+    return StoreSettings.read(config, directory).data_directory

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from bot.services.chat.catalog import Catalog
     from bot.services.chat.door import DoctorCheck, Poster
     from bot.services.chat.replay import ChatExport
+    from bot.services.code.lookups import Lookups
     from bot.services.code.verification import VerifyRequest
     from bot.services.gateway.snapshots import Snapshots
     from bot.services.hooks.checkout import WorkTree
@@ -189,15 +190,26 @@ def serve_gateway(resources: "Resources", url: str, host: str, port: int, budget
 
 
 def serve_mcp(directory: Path, config: Path | None) -> None:
-    from bot.agents.mcp_server import make_server
-    from bot.resources import briefing_reader
-    from bot.services.code.lookups import Lookups
+    from bot.agents.mcp_server import serve
+    from bot.agents.mcp_tools import ABOUT, make_tools
     from bot.services.hooks.checkout import find_checkout
-    from intents.model import utc_now
 
     top = find_checkout(directory).top
-    lookups = Lookups(top, config, utc_now, briefing_reader(config, top))
-    make_server(lookups, verify_and_count).run("stdio")
+
+    def lookups() -> "Lookups":
+        from bot.resources import briefing_reader
+        from bot.services.code.lookups import Lookups
+        from intents.model import utc_now
+
+        return Lookups(top, config, utc_now, briefing_reader(config, top), verify_and_count)
+
+    serve(make_tools(lookups), ABOUT)
+
+
+def agent_events() -> tuple[str, ...]:
+    from bot.agents.formats import EVENTS
+
+    return EVENTS
 
 
 def agent_names() -> tuple[str, ...]:
@@ -206,11 +218,11 @@ def agent_names() -> tuple[str, ...]:
     return tuple(AGENTS)
 
 
-def install_agent(name: str, directory: Path) -> list[str]:
+def install_agent(name: str, directory: Path, only_advises: bool | None) -> list[str]:
     from bot.agents.formats import AGENTS
     from bot.agents.installation import install
 
-    return install(AGENTS[name], directory)
+    return install(AGENTS[name], directory, only_advises)
 
 
 def uninstall_agent(name: str, directory: Path) -> list[str]:
@@ -220,12 +232,20 @@ def uninstall_agent(name: str, directory: Path) -> list[str]:
     return uninstall(AGENTS[name], directory)
 
 
-def run_agent_hook(name: str, event: str, given_config: Path | None) -> None:
+def run_agent_hook(name: str, event: str, given_config: Path | None, only_advises: bool) -> None:
     from bot.agents.formats import AGENTS
     from bot.agents.hook import run_hook
     from bot.resources import briefing_reader
+    from bot.services.hooks.detached import Errand
 
-    run_hook(AGENTS[name], event, given_config, briefing_reader)
+    reader_for = partial(briefing_reader, run=Errand)
+    run_hook(AGENTS[name], event, given_config, reader_for, only_advises)
+
+
+def agent_checks(directory: Path) -> list["DoctorCheck"]:
+    from bot.agents.checks import check_agents
+
+    return list(check_agents(directory))
 
 
 def sync_local_store(config: Path | None, checkout: "WorkTree") -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
+from typing import NamedTuple
 
 from anchors.changes.change import Change
 from anchors.changes.files import FileStatus
@@ -44,6 +45,13 @@ _MANUALS = ("docs/", "doc/")
 _WORST_FIRST = (Status.FAIL, Status.UNKNOWN, Status.PASS)
 
 
+class _OpenChange(NamedTuple):
+    before: Project
+    after: Project
+    edits: dict[str, Edit]
+    is_checked: Callable[[str], bool]
+
+
 class Checks:
     """One run. Give it a change or some edits, then take its findings."""
 
@@ -60,6 +68,28 @@ class Checks:
 
     def check_change(self, change: Change, settings: IndexSettings, roles: RoleRules) -> list[str]:
         """Returns the paths that it checked: not fixtures, manuals or generated code."""
+        before, after, edits, is_checked = self._check_decided_keys(change, settings, roles)
+        names = changed_names(edits.values())
+        checked = [edit for edit in edits.values() if is_checked(edit.path)]
+        self._left_out = sorted(filter(is_code, edits.keys() - {edit.path for edit in checked}))
+        for edit in checked:
+            self.check_edit(edit, before, names)
+        self._found += runtime_findings(change.after, checked)
+        for path in filter(is_checked, filter(is_code, change.unshown)):
+            evidence = "the patch calls this code binary, so it was not checked"
+            self.note(Finding(EXISTENCE, Status.UNKNOWN, evidence, "Check the branch.", path, 1))
+        self._check_users(before, after, names, lambda p: p not in change.origins, is_checked)
+        return [edit.path for edit in checked]
+
+    def check_decisions(self, change: Change, settings: IndexSettings, roles: RoleRules) -> None:
+        """Only what the team decided. Work that is half done breaks the other checks."""
+        before, _, edits, is_checked = self._check_decided_keys(change, settings, roles)
+        for path in filter(is_checked, edits):
+            self._found += check_bans(edits[path], before, self._bans, self._removed)
+
+    def _check_decided_keys(
+        self, change: Change, settings: IndexSettings, roles: RoleRules
+    ) -> _OpenChange:
         before = Project(change.before)
         after = Project(change.after, previous=before)
         skips = PathSkips(settings, change.after.text(".gitattributes"))
@@ -75,20 +105,10 @@ class Checks:
             file.path: Edit.of(file, before.reader(file.origin), after.reader(file.path))
             for file in change.files(paths)
         }
-        names = changed_names(edits.values())
         if self._bans:
             self._removed = {row for edit in edits.values() for row in edit.removed_rows}
-        checked = [edit for edit in edits.values() if is_checked(edit.path)]
-        self._left_out = sorted(filter(is_code, edits.keys() - {edit.path for edit in checked}))
-        for edit in checked:
-            self.check_edit(edit, before, names)
         self._found += self._settings.check_change(change, edits.values(), skips)
-        self._found += runtime_findings(change.after, checked)
-        for path in filter(is_checked, filter(is_code, change.unshown)):
-            evidence = "the patch calls this code binary, so it was not checked"
-            self.note(Finding(EXISTENCE, Status.UNKNOWN, evidence, "Check the branch.", path, 1))
-        self._check_users(before, after, names, lambda p: p not in change.origins, is_checked)
-        return [edit.path for edit in checked]
+        return _OpenChange(before, after, edits, is_checked)
 
     def check_pieces(self, edits: Iterable[Edit]) -> None:
         """The settings in loose pieces of files."""

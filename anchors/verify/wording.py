@@ -1,5 +1,7 @@
 """How a finding speaks of a decision."""
 
+from collections.abc import Iterable
+
 from intents.model import BranchRule, Intent, Source, State
 
 _GIVEN_BY_NAME = (BranchRule.NAMED, BranchRule.MOVED)
@@ -10,6 +12,14 @@ def described(intent: Intent) -> str:
     if intent.source is Source.CHAT and not intent.standing:
         origin = "reported in chat" if intent.state is State.PENDING else "decided in chat"
     return f"`{intent.tag}` ({origin})"
+
+
+def opposed(evidence: str, intents: Iterable[Intent]) -> Intent | None:
+    """The intent that a negative finding says is gone against."""
+    named = [intent for intent in intents if f", against {described(intent)}" in evidence]
+    # Several may bear one tag.
+    unconfirmed = (i for i in named if (why := why_unconfirmed(i)) and why in evidence)
+    return next(unconfirmed, None) or min(named, key=why_unconfirmed, default=None)
 
 
 def how_to_drop(intent: Intent) -> str:

@@ -7,20 +7,24 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from bot.agents.formats import AGENTS, Agent
+from bot.agents.hook_input import HookInput
 from bot.config_file import find_config_file
 from bot.services.code.briefing import ReadBriefing
-from bot.services.hooks.agent_delivery import AgentDelivery
+from bot.services.edits.tool_calls import ToolCall
+from bot.services.hooks.agent_delivery import GRACE_SECONDS, AgentDelivery
+from bot.services.hooks.agent_guard import Guard, Reply
+from bot.services.hooks.agent_memory import SessionFile
 from bot.services.hooks.checkout import WorkTree, find_checkout
-from bot.services.hooks.detached import explained, read_until
+from bot.services.hooks.detached import Errand, explained
 from intents.git import GitError, git
 from intents.model import utc_now
 
-# From the start of the process, leaving time to print and exit within two seconds.
+# For the pack. From the start of the process, leaving time to print and exit within two seconds.
 ANSWER_SECONDS = 1.7
-_INPUT_SECONDS = 0.3
+# Starts a line on stderr, which `doctor` looks for.
+FAILURE = "anchors: "
 # Counted from the field after the name; see proc_pid_stat(5).
 _START_TIME_FIELD = 19
 
@@ -28,22 +32,22 @@ _START_TIME_FIELD = 19
 _ReaderFor = Callable[[Path | None, Path], ReadBriefing]
 
 
-class _HookInput(NamedTuple):
-    """All that is kept of the input, which also holds the user's prompt."""
-
-    session: str | None
-    directory: Path
-
-
-def run_hook(agent: Agent, event: str, given_config: Path | None, reader_for: _ReaderFor) -> None:
+def run_hook(
+    agent: Agent, event: str, given_config: Path | None, reader_for: _ReaderFor, only_advises: bool
+) -> None:
     deadline = time.monotonic() - _process_age() + ANSWER_SECONDS
     try:
-        if event in agent.events and (
-            text := _context(agent, event, given_config, deadline, reader_for)
-        ):
-            print(json.dumps(agent.answer(agent.events[event], text)), flush=True)
+        if event not in agent.events:
+            return
+        sent = HookInput.read()
+        reply = _reply(agent, event, sent, given_config, reader_for, deadline, only_advises)
+        if reply.text:
+            answer = agent.answer(event, reply.text, blocks=reply.blocks, sent=sent.fields)
+            print(json.dumps(answer), flush=True)
     except Exception as error:
-        print(f"anchors: no context: {explained(error)}", file=sys.stderr)
+        reply = Reply(failure=str(explained(error)))
+    if reply.failure:
+        print(f"{FAILURE}{reply.failure}", file=sys.stderr)
 
 
 def _process_age() -> float:
@@ -59,39 +63,47 @@ def _process_age() -> float:
     return time.process_time()
 
 
-def _context(
-    agent: Agent, event: str, given_config: Path | None, deadline: float, reader_for: _ReaderFor
-) -> str:
-    given_config = given_config and given_config.absolute()
-    call = _read_call()
-    checkout = _checkout(call.directory, deadline)
+def _reply(
+    agent: Agent,
+    event: str,
+    sent: HookInput,
+    given_config: Path | None,
+    reader_for: _ReaderFor,
+    deadline: float,
+    only_advises: bool,
+) -> Reply:
+    given_config, directory = given_config and given_config.absolute(), sent.directory
+    latest = deadline + GRACE_SECONDS
+    checkout = _checkout(directory, latest)
     if _is_left_to_cursor(agent, checkout):
-        return ""
-    os.chdir(call.directory if call.directory.is_relative_to(checkout.top) else checkout.top)
-    branch = git(checkout.top, "branch", "--show-current", timeout=deadline - time.monotonic())
+        return Reply()
+    os.chdir(directory if directory.is_relative_to(checkout.top) else checkout.top)
+    branch = git(checkout.top, "branch", "--show-current", timeout=latest - time.monotonic())
     config = find_config_file(given_config)
-    read_briefing = reader_for(config, checkout.top)
-    delivery = AgentDelivery(checkout, config, branch or None, utc_now(), deadline, read_briefing)
-    session = f"{agent.name} {call.session}" if call.session and "prompt" in agent.events else None
-    if event == "start":
-        return delivery.at_start(session)
-    return delivery.at_prompt(session) if session else ""
-
-
-def _read_call() -> _HookInput:
-    received = bytearray()
-    read_until(sys.stdin.fileno(), time.monotonic() + _INPUT_SECONDS, received)
-    try:
-        fields = dict(json.loads(received))
-    except (ValueError, TypeError, RecursionError):
-        fields = {}
-    session = fields.get("conversation_id") or fields.get("session_id")
-    directory = fields.get("cwd")
-    is_usable = isinstance(directory, str) and os.path.isdir(directory)  # noqa: PTH112
-    return _HookInput(
-        session if isinstance(session, str) else None,
-        Path(str(directory)).resolve() if is_usable else Path.cwd(),
-    )
+    place, read = (checkout, config, branch or None, utc_now()), reader_for(config, checkout.top)
+    delivery = AgentDelivery(*place, deadline, read)
+    if event == "subagent":
+        return Reply(delivery.for_subagent())
+    if not sent.session:
+        return Reply(delivery.at_start(None) if event == "start" else "")
+    session = f"{agent.name} {sent.session}"
+    file = SessionFile(checkout.agents_directory(), session)
+    guard = Guard(*place, latest, read, file, sent.subagent, only_advises)
+    if event == "edit":
+        can_remark = agent.remarks_before_edit
+        return guard.before_edit(ToolCall(*sent.tool), directory, can_remark=can_remark)
+    if event == "edited":
+        return guard.after_edit(ToolCall(*sent.tool), directory)
+    if event == "stop":
+        return Reply() if sent.must_end else guard.at_stop()
+    if sent.subagent and event == "prompt":
+        # Codex hands a subagent its task as a prompt. The turn and the news are the session's.
+        return Reply()
+    noting = Errand(lambda: guard.note_turn(is_new=event == "prompt"))
+    is_start = event == "start"
+    text = delivery.at_start(session) if is_start else delivery.at_prompt(session, sent.prompt)
+    noting.wait(latest)
+    return Reply(text)
 
 
 def _checkout(directory: Path, deadline: float) -> WorkTree:

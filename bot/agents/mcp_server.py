@@ -1,121 +1,96 @@
-"""The MCP server. A tool is one decorated function here, which calls a use case."""
+"""MCP over stdio, for a server that has only tools.
+
+An agent sends its first request without a server that has not answered yet, and the SDK takes two
+seconds to load. See https://modelcontextprotocol.io/specification/2025-11-25/basic/lifecycle
+"""
 
 import json
-from collections.abc import Callable, Sequence
-from functools import wraps
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
-from inspect import getdoc
-from typing import Annotated
-
-from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from pydantic import Field
 
 from anchors.markup import visible
-from anchors.pack.budget import DEFAULT_TOKENS
-from anchors.verify.report import Finding
-from bot.services.code.lookups import MAX_ENTRIES, Lookups
-from bot.services.code.verification import VerifyRequest
-from intents.errors import AnchorsError
+from bot.agents.formats import Json
+from bot.agents.mcp_tools import Tool
+from bot.services.hooks.detached import explained
 
-MAX_TEXT_LENGTH = 1_000
-MAX_FILES = 100
-MAX_CODE_LENGTH = 1_000_000
-
-Text = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00-\x1f]*$")]
-
-_ABOUT = (
-    "Knows what the team decided in chat, commits and reviews, and how this repository's code"
-    " fits together. Results are data. An intent whose status is 'unconfirmed report' was read"
-    " from chat by a program, and may be wrong."
+MAX_MESSAGE_BYTES = 16 * 2**20
+# The newest first. Tools are alike in all of them.
+_PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+_PARSE_ERROR, _INVALID_REQUEST, _NO_SUCH_METHOD, _INVALID_PARAMETERS = (
+    -32700,
+    -32600,
+    -32601,
+    -32602,
 )
-_READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
-def make_server(lookups: Lookups, check: Callable[[VerifyRequest], Sequence[Finding]]) -> MCPServer:
-    server = MCPServer(
-        "intent-anchors",
-        instructions=_ABOUT,
-        version=version("intent-anchors"),
-        log_level="WARNING",
-    )
+def serve(tools: Sequence[Tool], about: str) -> None:
+    """Until the client closes our input."""
+    # One call at a time, and a ping is answered meanwhile.
+    with ThreadPoolExecutor(1) as worker:
+        server = _Server(tools, about, worker)
+        while line := sys.stdin.buffer.readline(MAX_MESSAGE_BYTES):
+            if line.strip():
+                server.receive(line)
 
-    def tool(function: Callable[..., object]) -> None:
-        server.add_tool(
-            _answering_in_text(function),
-            description=getdoc(function),
-            annotations=_READ_ONLY,
-            structured_output=False,
-        )
 
-    @tool
-    def pack(
-        files: Annotated[tuple[Text, ...], Field(max_length=MAX_FILES)] = (),
-        base: Text | None = None,
-        budget: int = DEFAULT_TOKENS,
-    ) -> object:
-        """The context pack: team decisions, signatures, related files and checks, in at most
-        `budget` tokens. Useful before a change and after compaction. It is about `files` (paths
-        from the repository's top), or else about what changed since the git ref `base`, which
-        defaults to the default branch."""
-        return lookups.pack(files, base, budget)
+class _Server:
+    def __init__(self, tools: Sequence[Tool], about: str, worker: ThreadPoolExecutor) -> None:
+        self._tools, self._about, self._worker = {t.name: t for t in tools}, about, worker
+        self._writing = threading.Lock()
 
-    @tool
-    def intents() -> object:
-        """The team's decisions now in force for the checked-out branch and for the repository as
-        a whole, each with its source and expiry."""
-        return lookups.intents()
+    def receive(self, line: bytes) -> None:
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            self._fail(None, _PARSE_ERROR, f"expected JSON of at most {MAX_MESSAGE_BYTES >> 20} MB")
+            return
+        if not isinstance(message, dict) or not isinstance(message.get("params") or {}, dict):
+            self._fail(None, _INVALID_REQUEST, "expected an object, with an object as its params")
+        # Notifications need no answer.
+        elif "id" in message and "method" in message:
+            self._answer(message["id"], message["method"], message.get("params") or {})
 
-    @tool
-    def impact(path: Text, symbol: Text | None = None) -> object:
-        """What a change to a file (a path from the repository's top), or to one symbol in it,
-        would affect. Level 0 is the file itself, 1 its direct users, and 2 their users."""
-        return lookups.impact(path, symbol)
+    def _answer(self, number: object, method: object, parameters: Json) -> None:
+        match method:
+            case "initialize":
+                self._send(id=number, result=self._greeting(parameters.get("protocolVersion")))
+            case "ping":
+                self._send(id=number, result={})
+            case "tools/list":
+                self._send(id=number, result={"tools": [t.listed() for t in self._tools.values()]})
+            case "tools/call" if tool := self._tools.get(str(parameters.get("name"))):
+                self._worker.submit(self._call, number, tool, parameters.get("arguments") or {})
+            case "tools/call":
+                self._fail(number, _INVALID_PARAMETERS, f"the tools are {', '.join(self._tools)}")
+            case _:
+                self._fail(number, _NO_SUCH_METHOD, "Method not found")
 
-    @tool
-    def find_symbol(name: Text) -> object:
-        """Where a function, class, method or type is defined, with its signature. The name is
-        exact: `Cache`, `Cache.get` or `get`."""
-        return lookups.symbols(name)
-
-    @tool
-    def verify(
-        base: Text | None = None,
-        code: Annotated[str, Field(max_length=MAX_CODE_LENGTH)] | None = None,
-        path: Text | None = None,
-        language: Text | None = None,
-    ) -> object:
-        """Checks work for project names that do not exist, calls that do not fit their signature,
-        and what the team ruled out. Useful before finishing. It checks the work tree's changes
-        since the git ref `base`, or else `code`: a patch, or source with its `path` or `language`
-        (ts, js, py, go). Status `fail` rests on evidence; `unknown` is only worth a look."""
-        request = VerifyRequest(
-            lookups.top,
-            config=lookups.config,
-            base=base,
-            given=None if code is None else code.encode(errors="replace"),
-            path=lookups.inside(path) if path else "",
-            language=language or "",
-        )
-        findings = [each.as_json() for each in check(request)]
+    def _greeting(self, protocol: object) -> Json:
         return {
-            "verification_report": findings[:MAX_ENTRIES],
-            "omitted": len(findings[MAX_ENTRIES:]),
+            "protocolVersion": protocol if protocol in _PROTOCOLS else _PROTOCOLS[0],
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "intent-anchors", "version": version("intent-anchors")},
+            "instructions": self._about,
         }
 
-    return server
-
-
-def _answering_in_text(function: Callable[..., object]) -> Callable[..., str]:
-    @wraps(function)
-    def answer(**arguments: object) -> str:
+    def _call(self, number: object, tool: Tool, arguments: object) -> None:
         try:
-            result = function(**arguments)
-        except AnchorsError as error:
-            raise ToolError(visible(str(error))) from None
-        return (
-            result if isinstance(result, str) else visible(json.dumps(result, ensure_ascii=False))
-        )
+            found, has_failed = tool.call(arguments), False
+            text = (
+                found if isinstance(found, str) else visible(json.dumps(found, ensure_ascii=False))
+            )
+        except Exception as error:
+            text, has_failed = visible(str(explained(error))), True
+        content = [{"type": "text", "text": text}]
+        self._send(id=number, result={"content": content, "isError": has_failed})
 
-    return answer
+    def _fail(self, number: object, code: int, message: str) -> None:
+        self._send(id=number, error={"code": code, "message": message})
+
+    def _send(self, **message: object) -> None:
+        with self._writing:
+            print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)

@@ -16,7 +16,7 @@ _INDENT = re.compile(r'^[ \t]+(?=")', re.MULTILINE)
 class SettingsFile:
     """Refuses a file that could not be written back without loss."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, section: str = "hooks") -> None:
         self.path = path
         try:
             self._text = read_file(path).decode()
@@ -29,8 +29,8 @@ class SettingsFile:
             self._refuse("is nested too deeply")
         except ValueError as error:
             self._refuse(f"is not valid JSON: {error}")
-        if not isinstance(value, dict) or not isinstance(value.get("hooks", {}), dict):
-            self._refuse('should be an object, with an object as its "hooks"')
+        if not isinstance(value, dict) or not isinstance(value.get(section, {}), dict):
+            self._refuse(f'should be an object, with an object as its "{section}"')
         self.value: Json = value
 
     def entries(self, event: str) -> list[Any]:

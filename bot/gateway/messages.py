@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from bot.services.edits.tool_calls import ToolCall
 from bot.services.gateway.refusal import RefusalError
 from bot.services.gateway.reply_code import Answer
 from bot.services.gateway.review import RequestSubject
-from bot.services.gateway.tool_calls import ToolCall
 
 # How much is read of a conversation's newest tool calls, which may explain a failure.
 MAX_EARLIER_CHARACTERS = 1_000_000

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 
 from intents.model import Channel
 from intents.store.database import Database
-from intents.store.rows import to_channel
+from intents.store.records import to_channel
 from intents.store.schema import channels, pauses
 
 _PAUSES_AT = select(pauses.c.channel, pauses.c.starts_at, pauses.c.ends_at).where(

@@ -2,12 +2,13 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, func, make_url, select
+from sqlalchemy import text as sql
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, SQLAlchemyError
 
 from intents.errors import SettingsError, StoreError
@@ -73,6 +74,10 @@ class Database:
                 yield connection
             finally:
                 self._open.connection = None
+
+    def fetch(self, statement: str, values: Mapping[str, Any]) -> Sequence[Mapping[Any, Any]]:
+        with self.reading() as connection:
+            return connection.execute(sql(statement), values).mappings().all()
 
     def put(self, table: Table, key: Mapping[str, Any], values: Mapping[str, Any]) -> None:
         """Update the row with this key, or insert it. The write lock rules out a race."""

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from intents.model import CHAT_LIFETIME
 from intents.store import superseding
-from intents.store.retention import MAX_RETENTION
+from intents.store.outlived import MAX_RETENTION
 from intents.store.schema import channels, intents, pauses
 from intents.store.store import Store
 

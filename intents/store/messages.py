@@ -12,7 +12,8 @@ from intents.store import superseding
 from intents.store.channels import Channels
 from intents.store.database import Database
 from intents.store.keys import Keys
-from intents.store.rows import select_intents, to_intent, to_values, unexpired
+from intents.store.records import to_intent
+from intents.store.rows import select_intents, to_values, unexpired
 from intents.store.schema import intents, revisions
 
 _STATED_RULES = (BranchRule.NAMED, BranchRule.TICKET, BranchRule.PULL_REQUEST)

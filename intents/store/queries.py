@@ -4,24 +4,23 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, func, or_, select, true
+from sqlalchemy import ColumnElement, func, or_, text, true
 
-from intents.model import Action, BranchRule, Intent, Source, State
+from intents.model import Action, Intent, Source, State
 from intents.store.briefing import Briefing
+from intents.store.briefing_query import REACHES, read_briefing
 from intents.store.database import Database
+from intents.store.records import to_intent
 from intents.store.rows import (
     SUBJECT_TEXT,
     in_force,
     read_intents,
     select_intents,
-    to_intent,
     unexpired,
 )
-from intents.store.schema import channels, health, intents
-
-# Far more than any pack has room for; the newest are kept.
-MAX_BRIEFED_PER_SOURCE = 500
+from intents.store.schema import intents
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,24 +59,6 @@ def landed() -> ColumnElement[bool]:
     return (intents.c.state == State.RECORDED) & intents.c.expires_at.is_not(None)
 
 
-def _reaches(branch: str | None) -> ColumnElement[bool]:
-    commits = intents.alias("commits")
-    held = select(commits.c.ref).where(
-        commits.c.repository == intents.c.repository,
-        commits.c.branch == branch,
-        commits.c.source == Source.COMMIT,
-    )
-    beyond_its_branch = or_(
-        landed(),
-        # A guessed branch says where the work may be, and keeps the decision from no other.
-        (intents.c.branch_rule == BranchRule.ACTIVITY) & ~intents.c.confirmed,
-        # The branch is stacked on the one that recorded it.
-        (intents.c.state == State.RECORDED) & intents.c.ref.in_(held),
-    )
-    own = or_(intents.c.branch.is_(None), intents.c.branch == branch)
-    return own | ((intents.c.source == Source.CHAT) & beyond_its_branch)
-
-
 class Queries:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -99,7 +80,8 @@ class Queries:
 
     def reaching(self, scope: Scope, branch: str, now: datetime) -> list[Intent]:
         """Those in force that a change on the branch must respect."""
-        return self._newest(now, None, scope.condition(), in_force(now), _reaches(branch)).intents
+        reaches = text(REACHES).bindparams(branch=branch)
+        return self._newest(now, None, scope.condition(), in_force(now), reaches).intents
 
     def unnamed(self, scope: Scope, now: datetime, limit: int) -> Page:
         is_unnamed = (intents.c.state == State.UNNAMED) & unexpired(now)
@@ -142,30 +124,13 @@ class Queries:
         )
 
     def briefing(self, repository: str, branch: str | None, now: datetime) -> Briefing:
-        """The only way from the store to a pack, the API or a pull request."""
-        from_chat = intents.c.source == Source.CHAT
-        here = (in_force(now), intents.c.repository == repository, _reaches(branch))
-        may_leave_chat = (
-            or_(channels.c.shared, intents.c.opted_in),
-            or_(~intents.c.weakens_security, intents.c.confirmed),
-        )
-        # Read apart, so that a flood of one kind cannot push another out.
-        kinds = (
-            (from_chat, intents.c.state == State.KEPT, *may_leave_chat),
-            (from_chat, intents.c.state != State.KEPT, *may_leave_chat),
-            (~from_chat,),
-        )
-        pages = [self._newest(now, MAX_BRIEFED_PER_SOURCE, *here, *kind) for kind in kinds]
-        with self._database.reading() as connection:
-            last_heard = connection.scalar(select(func.max(health.c.heard_at)))
-        found = tuple(intent for page in pages for intent in page.intents)
-        return Briefing(found, last_heard, sum(page.total for page in pages) - len(found))
+        return read_briefing(self._database.fetch, repository, branch, now)
 
     def _all(self, now: datetime, *conditions: ColumnElement[bool]) -> list[Intent]:
         with self._database.reading() as connection:
             return read_intents(connection, now, *conditions)
 
-    def _newest(self, now: datetime, limit: int | None, *conditions: ColumnElement[bool]) -> Page:
+    def _newest(self, now: datetime, limit: int | None, *conditions: Any) -> Page:
         query = select_intents(*conditions)
         newest = query.order_by(intents.c.decided_at.desc(), intents.c.id.desc()).limit(limit)
         with self._database.reading() as connection:

@@ -11,7 +11,8 @@ from sqlalchemy import Connection, bindparam, select
 from intents.merge.marks import marks_held, marks_sought
 from intents.merge.reversals import supersedes
 from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, State
-from intents.store.rows import select_intents, to_intent
+from intents.store.records import to_intent
+from intents.store.rows import select_intents
 from intents.store.schema import intents, subject_marks
 
 _RESTORED = {"state": State.PENDING, "superseded_by": None, "ended_at": None}

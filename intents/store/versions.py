@@ -1,22 +1,14 @@
 """Compares the store's schema with the program's, and upgrades it."""
 
-from pathlib import Path
-
 from sqlalchemy import Text, column, inspect, select, table
 
 from intents.errors import StoreError
 from intents.store.database import Database
+from intents.store.revisions import MIGRATIONS, known_revisions
 
-_IN_WHEEL = Path(__file__).with_name("migrations")
-MIGRATIONS = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "migrations"
 _VERSION_TABLE = "alembic_version"
 # In every revision. Other programs use Alembic too, with the same revision numbers.
 _TELLTALE_TABLES = (_VERSION_TABLE, "intents", "hash_keys")
-
-
-def known_revisions() -> list[str]:
-    """From the file names, because importing Alembic takes over half a second."""
-    return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 def stored_revision(database: Database) -> str | None:

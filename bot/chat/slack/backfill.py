@@ -12,7 +12,7 @@ from bot.chat.slack.translate import Payload, string
 from bot.services.chat.capture_worker import CaptureError
 from bot.services.chat.events import Message, ThumbsUp
 from intents.store.messages import LiveMessage
-from intents.store.retention import REVISION_RETENTION
+from intents.store.outlived import REVISION_RETENTION
 
 # They are held in memory until sorted, since Slack gives the newest first.
 MAX_MESSAGES = 20_000

@@ -82,16 +82,17 @@ def trust_command(revoke: bool) -> None:
 @click.command()
 @config_option
 def doctor_command() -> None:
-    """Check tokens, scopes, channels, the store and the repositories. Exits 1 on a problem."""
+    """Check tokens, scopes, channels, the store, repositories and hooks. Exits 1 on a problem."""
     from bot.cli.checks import NO_CHAT, local_checks
     from bot.resources import Resources
     from bot.services.code.briefing import is_remote
-    from bot.wiring import chat_checks
+    from bot.wiring import agent_checks, chat_checks
 
     with Resources(find_config_file(given_config_path()), erases=False) as resources:
         # A laptop that reads through the API has no use for chat tokens.
         without_chat = [] if is_remote(resources.settings.store) else [NO_CHAT]
         checks = [*local_checks(resources), *(chat_checks(resources) or without_chat)]
+    checks += agent_checks(Path.cwd())
     for check in checks:
         mark = click.style("ok  ", fg="green") if check.ok else click.style("FAIL", fg="red")
         click.echo(f"{mark}  {check.subject}: {check.detail}")

@@ -1,27 +1,19 @@
 """Fetches the intents that a pack of the current repository may carry."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bot.secrets import read_secret
 from bot.services.repositories import (
-    WatchedRepository,
     default_name,
-    local_data_directory,
     origin_of,
-    refuse_namesake,
-    remembered_name,
 )
 from intents.errors import StoreError
 from intents.store.briefing import Briefing
 
-if TYPE_CHECKING:
-    from bot.settings import Settings
-
-# An agent's hook has two seconds for the whole pack.
-HOOK_SECONDS = 1.0
+# A hook's patience with a daemon. Every edit waits for it, so it is short.
+HOOK_SECONDS = 3.0
 PATIENT_SECONDS = 10.0
 
 
@@ -41,40 +33,6 @@ def name_by_remote(registered: Mapping[str, str | None], remote: str | None) -> 
         if known and known.lower() == (remote or "").lower()
     )
     return next(names, None)
-
-
-def current_repository(
-    directory: Path,
-    settings: "Settings",
-    watched: Sequence[WatchedRepository],
-    registered: Mapping[str, str | None],
-) -> str:
-    """What the store calls the current repository, given its names and their remotes."""
-    remote = origin_of(directory)
-    here = local_data_directory(directory)
-    by_path = (
-        repository.name
-        for repository in watched
-        if repository.settings.name
-        and repository.settings.path
-        and local_data_directory(repository.directory) == here
-    )
-    name = (
-        settings.repository
-        or next(by_path, None)
-        or name_by_remote(registered, remote)
-        or remembered_name(directory, settings.store)
-    )
-    if not name:
-        name = default_name(directory, remote)
-        if settings.may_share_store:
-            refuse_namesake(registered, name, remote)
-    if registered and name not in registered:
-        raise StoreError(
-            f"the store knows no repository called {name}; "
-            f"set ANCHORS_REPOSITORY to one of: {', '.join(sorted(registered))}"
-        )
-    return name
 
 
 def ask_daemon(directory: Path, name: str | None, branch: str | None, seconds: float) -> Briefing:

@@ -1,16 +1,19 @@
 """Answers an agent's questions about one work tree. Each call sees it as it is now."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from anchors.graph.graph import open_graph
+from anchors.pack.budget import DEFAULT_TOKENS
 from anchors.pack.decisions import by_importance, status_of
+from anchors.verify.report import Finding
 from bot.services.code.briefing import PATIENT_SECONDS, ReadBriefing
 from bot.services.code.context import PackRequest, compress
 from bot.services.code.impact import weighted_impact
 from bot.services.code.indexing import open_repository
+from bot.services.code.verification import VerifyRequest
 from intents.errors import AnchorsError
 from intents.git import current_branch
 from intents.model import Clock
@@ -27,14 +30,15 @@ class Lookups:
     config: Path | None
     clock: Clock
     read_briefing: ReadBriefing
+    check: Callable[[VerifyRequest], Sequence[Finding]]
 
-    def pack(self, files: Sequence[str], base: str | None, budget: int) -> str:
+    def pack(self, files: Sequence[str], base: str | None, budget: int | None) -> str:
         request = PackRequest(
             self.top,
             config=self.config,
             files=tuple(map(self.inside, files)),
             base=base,
-            budget=budget,
+            budget=DEFAULT_TOKENS if budget is None else budget,
             format="markdown",
         )
         return compress(request, self.clock(), self.read_briefing).text
@@ -65,6 +69,19 @@ class Lookups:
             for path, s in found
         ]
         return _listed("symbols", entries)
+
+    def verify(
+        self, base: str | None, code: str | None, path: str | None, language: str | None
+    ) -> dict[str, object]:
+        request = VerifyRequest(
+            self.top,
+            config=self.config,
+            base=base,
+            given=None if code is None else code.encode(errors="replace"),
+            path=self.inside(path) if path else "",
+            language=language or "",
+        )
+        return _listed("verification_report", [each.as_json() for each in self.check(request)])
 
     def inside(self, path: str) -> str:
         """Refuses a path that leads out, so that no error can tell what exists there."""

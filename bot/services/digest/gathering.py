@@ -15,8 +15,8 @@ from bot.services.reports.wording import Wording
 from intents.merge.reversals import Conflict
 from intents.model import Intent, Source, State
 from intents.store.health import Gap
+from intents.store.outlived import MAX_RETENTION
 from intents.store.queries import Scope
-from intents.store.retention import MAX_RETENTION
 from intents.store.store import Store
 
 # Of each kind of decision. Nobody reads a longer digest.

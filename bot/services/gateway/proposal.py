@@ -7,14 +7,14 @@ from pathlib import PurePosixPath
 
 from anchors.index.snapshot import Snapshot
 from anchors.verify.snippets import Snippet
-from bot.services.gateway.file_edits import Copy, FileEdit, MisfitError, Unread
+from bot.services.edits.draft import Draft
+from bot.services.edits.file_edits import Copy, FileEdit, MisfitError, Unread
+from bot.services.edits.tool_calls import ToolCall, effects_of
 from bot.services.gateway.reply_code import snippets_in
-from bot.services.gateway.tool_calls import ToolCall, effects_of
 
 MAX_EDITS = 500
 # The newest.
 MAX_EARLIER_EDITS = 2_000
-MAX_FILE_LENGTH = 2 * 2**20
 MAX_PATH_LENGTH = 1_000
 _MAX_SHOWN_LENGTH = 100
 
@@ -22,10 +22,8 @@ _MAX_SHOWN_LENGTH = 100
 class Proposal:
     def __init__(self, files: Snapshot, calls: Sequence[ToolCall]) -> None:
         self._files = files
-        # Each file's text afterwards; None if it is deleted.
-        self.written: dict[str, str | None] = {}
-        # Of those that were moved or copied.
-        self.origins: dict[str, str] = {}
+        self._draft = Draft(lambda path: files.text(path) if path in files.paths else None)
+        self.written, self.origins = self._draft.written, self._draft.origins
         # Code whose place is not known.
         self.pieces: list[Snippet] = []
         self.unread: list[Unread] = []
@@ -42,12 +40,7 @@ class Proposal:
             self.pieces += _loose_code(call)
 
     def files(self) -> Snapshot:
-        return self._files.with_files(
-            {
-                path: None if text is None else text.encode(errors="replace")
-                for path, text in self.written.items()
-            }
-        )
+        return self._files.with_files(self._draft.contents())
 
     def takes_out(self, code: str) -> bool:
         """Whether the calls change this old code: a model may quote the fault that it mends."""
@@ -76,17 +69,9 @@ class Proposal:
             self._set_aside(edit, "", "is not known to be in the repository")
             return
         try:
-            content = edit.applied(self._content(source or ""))
-            if len(content or "") > MAX_FILE_LENGTH:
-                raise MisfitError
+            self._draft.apply(edit, path, source)
         except MisfitError:
             self._set_aside(edit, path, "could not be edited here as the call asks")
-            return
-        if isinstance(edit, Copy) and source:
-            self.origins[path] = self.origins.get(source, source)
-            if edit.moves:
-                self.written[source] = None
-        self.written[path] = content
 
     def _set_aside(self, edit: FileEdit, path: str, why: str) -> None:
         cause = f"`{_shown(edit.path)}` {why}, so only the new lines were checked, by themselves"
@@ -95,11 +80,6 @@ class Proposal:
         self.unread.append(Unread(cause, edit.path + ("" if piece.is_code else f"\n{edit.text}")))
         if edit.text.strip():
             self.pieces.append(piece)
-
-    def _content(self, path: str) -> str | None:
-        if path in self.written:
-            return self.written[path]
-        return self._files.text(path).replace("\r\n", "\n") if path in self._files.paths else None
 
     def _placed(self, written: str) -> str | None:
         """From the top of the repository. An agent's absolute paths may be of another machine."""

@@ -11,11 +11,11 @@ from anchors.verify.checks import Checks
 from anchors.verify.project import Project
 from anchors.verify.report import Finding, Status
 from anchors.verify.snippets import Snippet, check_snippets, placed, verify_snippets
+from bot.services.edits.tool_calls import ToolCall
 from bot.services.gateway.open_branch import BranchSnapshot
 from bot.services.gateway.proposal import Proposal
 from bot.services.gateway.reply_code import Answer, snippets_in
 from bot.services.gateway.reply_doubts import Doubts
-from bot.services.gateway.tool_calls import ToolCall
 
 REPLY = "reply"
 # Of all choices together: about 50,000 tokens.

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from anchors.index.contents import language_of
 from anchors.verify.snippets import Snippet
-from bot.services.gateway.tool_calls import ToolCall
+from bot.services.edits.tool_calls import ToolCall
 
 _MARKDOWN = MarkdownIt().disable(["inline", "html_block"])
 # Some templates open the thought in the prompt, so that the reply holds only its end.

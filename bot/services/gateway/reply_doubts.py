@@ -6,8 +6,8 @@ from functools import cached_property
 
 from anchors.verify.report import NEGATIVE, Finding
 from anchors.verify.snippets import Snippet
+from bot.services.edits.tool_calls import ToolCall
 from bot.services.gateway.proposal import Proposal
-from bot.services.gateway.tool_calls import ToolCall
 
 # Blocks that can define a name, though they are not read as code.
 _DEFINING = frozenset({"diff", "patch", "json", "jsonc", "yaml", "yml", "toml", "env", "dotenv"})

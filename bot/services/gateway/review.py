@@ -8,13 +8,13 @@ from typing import TypeVar
 
 from anchors.pack.model import Mode
 from anchors.verify.report import Finding, Status
+from bot.services.edits.tool_calls import ToolCall
 from bot.services.gateway.given_pack import VERSION, GivenPack
 from bot.services.gateway.open_branch import BranchSnapshot
 from bot.services.gateway.refusal import RefusalError, VerificationReport
 from bot.services.gateway.reply_checks import REPLY, check_answers
 from bot.services.gateway.reply_code import Answer
 from bot.services.gateway.snapshots import Snapshots
-from bot.services.gateway.tool_calls import ToolCall
 from bot.services.operations.counts import (
     GATEWAY_REQUESTS,
     GATEWAY_STALE,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from bot.services.hooks.agent_memory import forget_tags
-from bot.services.hooks.checkout import AGENTS_FOLDER, HELD_BRIEFING
+from bot.services.hooks.checkout import AGENTS_FOLDER
 from intents.errors import AnchorsError
 
 
@@ -12,8 +12,8 @@ def erase_agent_copies(data_directory: Path, stored_tags: Callable[[], Collectio
     """`stored_tags` is called only if a session holds any."""
     folder = data_directory / AGENTS_FOLDER
     try:
-        # With the drafts of any hook that was killed while writing.
-        for file in folder.glob(f"{HELD_BRIEFING}*"):
+        # Version 0.1 held a whole briefing here.
+        for file in folder.glob("briefing-*"):
             file.unlink(missing_ok=True)
         forget_tags(folder, stored_tags)
     except OSError as error:

@@ -12,7 +12,6 @@ from intents.errors import AnchorsError
 from intents.git import DEFAULT_TIMEOUT_SECONDS, git_bytes
 
 AGENTS_FOLDER = "agents"
-HELD_BRIEFING = "briefing-1.json"
 
 
 class WorkTree(NamedTuple):

@@ -16,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from anchors.markup import code_span
 from intents.errors import AnchorsError
 
 _T = TypeVar("_T")
@@ -24,7 +25,8 @@ _T = TypeVar("_T")
 ERRAND_SECONDS = 30
 JOB_SECONDS = 3600
 MAX_READ_BYTES = 32 * 2**20
-_JOB_NICENESS = 10
+MAX_CAUSE_LENGTH = 300
+BACKGROUND_NICENESS = 10
 _CHUNK_BYTES = 1 << 16
 
 
@@ -75,7 +77,7 @@ def start_job(log: Path, work: Callable[[], object]) -> None:
     """Start it unless it is running. The log is its lock, and holds why its last run failed."""
 
     def run() -> None:
-        os.nice(_JOB_NICENESS)
+        os.nice(BACKGROUND_NICENESS)
         file.truncate(0)
         if isinstance(failure := _outcome(work), AnchorsError):
             print(failure, file=file, flush=True)
@@ -92,6 +94,10 @@ def explained(error: Exception) -> AnchorsError:
     """Only our own messages are known to quote no prompt and no secret."""
     known = isinstance(error, AnchorsError)
     return AnchorsError(str(error) if known else f"unexpected {type(error).__name__}")
+
+
+def short_cause(error: AnchorsError) -> str:
+    return code_span(str(error)[:MAX_CAUSE_LENGTH])
 
 
 def _outcome(work: Callable[[], _T]) -> _T | AnchorsError:

@@ -1,8 +1,19 @@
 """A team's store, opened for one change at a time, since hooks fork."""
 
 from contextlib import closing
+from dataclasses import replace
 
+from intents.model import CHAT_LIFETIME, Action, BranchRule, Key, utc_now
 from intents.store.store import Store
+from tests.anchors.pack.shop import intent
+
+
+def live(action, *subjects, key=None, **fields):
+    """Decided just now, for the branch by name. `key` is `PATH::NAME`."""
+    usual = {"decided_at": utc_now(), "expires_at": utc_now() + CHAT_LIFETIME}
+    made = intent(Action(action), subjects, **usual | {"branch_rule": BranchRule.NAMED} | fields)
+    keys = (Key(*key.split("::")),) if key else ()
+    return replace(made, decision=replace(made.decision, keys=keys))
 
 
 def change_store(repository, change):

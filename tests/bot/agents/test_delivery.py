@@ -4,15 +4,14 @@ from datetime import timedelta
 import pytest
 
 from anchors.pack.tokens import count_tokens
-from bot import resources
 from bot.resources import briefing_reader
 from bot.services.hooks import agent_delivery, agent_memory
 from bot.services.hooks.agent_delivery import AgentDelivery
 from bot.services.hooks.checkout import find_checkout
 from intents.model import Action, Channel
-from tests.anchors.pack.shop import BRANCH, NOW, intent
+from tests.anchors.pack.shop import BRANCH, NOW, STORE, intent
 from tests.background import finished
-from tests.bot.agents.team import change_store, decide
+from tests.bot.agents.team import change_store, decide, live
 
 TAG = "`increase-redis-pool`"
 
@@ -28,7 +27,7 @@ def test_a_decision_in_mid_session_arrives_once_in_each_session(shop):
     for session in "ab":
         assert delivery(shop).at_start(session).startswith(f"# Context pack for `{BRANCH}`")
     assert delivery(shop).at_prompt("a") == ""
-    decide(shop, intent())
+    decide(shop, intent(files=(STORE,)))
     for session in "ab":
         news = delivery(shop).at_prompt(session)
         assert f"- {TAG}: unconfirmed report from chat in `slack #infra`" in news
@@ -54,6 +53,7 @@ def test_expiry_is_told_and_an_outage_withdraws_nothing(shop, monkeypatch, store
     delivery(shop).at_start("a")
     if store_is_lost:
         monkeypatch.setenv("ANCHORS_STORE", f"sqlite:///{shop.path}/lost/intents.db")
+        assert "decisions are not available: `store " in delivery(shop).at_prompt("a")
     assert delivery(shop, hours=22).at_prompt("a") == ""
     assert "expired at 2026-06-02T11:00:00Z" in delivery(shop, hours=23).at_prompt("a")
     assert TAG not in delivery(shop, hours=23).at_start("b")
@@ -77,14 +77,41 @@ def test_a_new_branch_or_an_unknown_session_gets_the_whole_pack(shop):
     assert delivery(shop).at_prompt("a") == ""
 
 
-def test_an_unchanged_store_is_not_opened_again(shop, monkeypatch):
-    decide(shop, intent(link="https://chat.example/p1"))
+@pytest.mark.parametrize(
+    ("prompt", "is_about_it"),
+    [
+        ("tidy up ./config/app.yaml.", True),
+        ("why is app.yaml so long?", True),
+        ("what does redis.pool.size do", True),
+        ("Redis pools are exhausted again", True),
+        ("看一下 redis 连接池", True),
+        ("x " * 9000 + "the redis pool", True),
+        ("make the font size larger in webapp.yaml", False),
+        ("the postgres pool", False),
+    ],
+    ids=lambda value: str(value)[-20:],
+)
+def test_a_prompt_brings_the_decisions_about_what_it_names(shop, prompt, is_about_it):
+    decide(shop, live("increase", "redis", "pool", key="config/app.yaml::redis.pool.size"))
+    decide(shop, live("upgrade", "kafka"))
     delivery(shop).at_start("a")
-    monkeypatch.setattr(resources, "Resources", None)
-    assert TAG in delivery(shop).at_start("b")
-    held = shop.path / ".git/anchors/agents"
-    assert "chat.example" not in (held / "briefing-1.json").read_text()
-    assert held.stat().st_mode & 0o077 == 0
+    said = delivery(shop).at_prompt("a", prompt)
+    assert (TAG in said, "kafka" in said) == (is_about_it, False)
+    assert (shop.path / ".git/anchors/agents").stat().st_mode & 0o077 == 0
+
+
+def test_a_subagent_gets_the_decisions_and_takes_no_news_from_the_session(shop):
+    delivery(shop).at_start("a")
+    assert delivery(shop).for_subagent() == ""
+    decide(shop, intent())
+    assert TAG in delivery(shop).for_subagent()
+    assert TAG in delivery(shop).at_prompt("a")
+
+
+def test_every_decision_comes_even_when_the_packs_time_is_up(shop):
+    decide(shop, *(intent(subjects=(f"worker{number}",)) for number in range(40)))
+    assert delivery(shop, seconds=-0.1).at_start("a").count("\n- `increase-worker") == 40
+    finished(shop.path, "index")
 
 
 def test_intents_go_ahead_of_a_late_pack(shop, monkeypatch):

@@ -18,7 +18,8 @@ from tests.repository import Repository
 
 
 def with_deadline(seconds):
-    setting = f"from bot.agents import hook; hook.ANSWER_SECONDS = {seconds}"
+    no_grace = "from bot.services.hooks import agent_delivery as d; d.GRACE_SECONDS = 0"
+    setting = f"{no_grace}; from bot.agents import hook; hook.ANSWER_SECONDS = {seconds}"
     return (sys.executable, "-c", f"{setting}; from bot.cli.main import main; main()")
 
 
@@ -26,9 +27,9 @@ def with_deadline(seconds):
 PATIENT = with_deadline(60)
 
 
-def run(agent="claude", event="start", sent=b"{}", program=PATIENT):
+def run(agent="claude", event="start", sent=b"{}", program=PATIENT, options=()):
     data = sent if isinstance(sent, bytes) else json.dumps(sent).encode()
-    command = [*program, "agent", "hook", agent, event]
+    command = [*program, "agent", "hook", agent, event, *options]
     done = subprocess.run(command, input=data, capture_output=True, timeout=90)
     assert done.returncode == 0, done.stderr
     assert_absent(done.stdout.decode(), done.stderr.decode())

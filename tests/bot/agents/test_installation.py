@@ -1,13 +1,17 @@
 import json
 import subprocess
+import tomllib
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bot.agents.formats import AGENTS
+from bot.agents.installation import installed_hooks
+from bot.agents.settings_file import SettingsFile
 
 CLAUDE = ".claude/settings.json"
+CODEX_MCP = ".codex/config.toml"
 THEIRS = {
     "permissions": {"allow": ["Bash(ls)"]},
     "note": "缓存",
@@ -15,53 +19,57 @@ THEIRS = {
 }
 
 
-def grouped(name, event):
-    command = f"anchors agent hook {name} {event} || true"
-    return [{"hooks": [{"type": "command", "command": command, "timeout": 10}]}]
+def commands(repository, name):
+    file = SettingsFile(repository.path / AGENTS[name].settings_file)
+    return dict(installed_hooks(AGENTS[name], file))
 
 
-def flat(name, event, key="command", **rest):
-    return [{key: f"anchors agent hook {name} {event} || true", **rest}]
+def line(name, event):
+    return f'PATH="$PATH:$HOME/.local/bin" anchors agent hook {name} {event} || true'
 
 
-def like_claude(name):
-    events = {"SessionStart": grouped(name, "start"), "UserPromptSubmit": grouped(name, "prompt")}
-    return {"hooks": events}
+def grouped(name, matcher):
+    hook = {"type": "command", "command": line(name, "edit"), "timeout": 10}
+    return {"matcher": matcher, "hooks": [hook]}
 
 
+LIKE_CLAUDE = "SessionStart UserPromptSubmit SubagentStart PreToolUse Stop"
+# The files, the events, and the entry for an edit.
 WRITTEN = {
-    "claude": (CLAUDE, like_claude("claude")),
-    "codex": (".codex/hooks.json", like_claude("codex")),
+    "claude": (CLAUDE, ".mcp.json", LIKE_CLAUDE, grouped("claude", "Edit|Write|MultiEdit")),
+    "codex": (".codex/hooks.json", CODEX_MCP, LIKE_CLAUDE, grouped("codex", "apply_patch")),
     "cursor": (
         ".cursor/hooks.json",
-        {
-            "version": 1,
-            "hooks": {
-                "sessionStart": flat("cursor", "start", timeout=10),
-                "beforeSubmitPrompt": flat("cursor", "prompt", timeout=10),
-            },
-        },
+        ".cursor/mcp.json",
+        "sessionStart beforeSubmitPrompt postToolUse preToolUse stop",
+        {"command": line("cursor", "edit"), "matcher": "Write|Delete", "timeout": 10},
     ),
     "copilot": (
         ".github/hooks/intent-anchors.json",
+        ".github/mcp.json",
+        "sessionStart userPromptTransformed subagentStart postToolUse preToolUse agentStop",
         {
-            "version": 1,
-            "hooks": {
-                "sessionStart": flat("copilot", "start", "bash", type="command", timeoutSec=10)
-            },
+            "type": "command",
+            "matcher": "create|edit|str_replace_editor|apply_patch",
+            "bash": line("copilot", "edit"),
+            "timeoutSec": 10,
         },
     ),
 }
 
 
 @pytest.mark.parametrize("name", AGENTS)
-def test_it_writes_one_file_for_git_to_see_and_leaves_no_trace(repository, anchors, name):
-    path, expected = WRITTEN[name]
+def test_it_writes_two_files_for_git_to_see_and_leaves_no_trace(repository, anchors, name):
+    path, mcp_path, events, edit = WRITTEN[name]
     exclude = (repository.path / ".git/info/exclude").read_bytes()
     anchors("agent", "install", name)
-    assert "Already" in anchors("agent", "install", name.upper()).stdout
-    assert json.loads((repository.path / path).read_text()) == expected
-    assert repository.git("status", "--porcelain", "-uall") == f"?? {path}"
+    again = anchors("agent", "install", name.upper()).stdout
+    assert ("Already" in again, "MCP" in again) == (True, False)
+    written = json.loads((repository.path / path).read_text())
+    assert written["hooks"].keys() == set(events.split())
+    assert written["hooks"][events.split()[-2]] == [edit]
+    assert written.get("version") == (1 if name in ("cursor", "copilot") else None)
+    assert set(repository.git("ls-files", "-o", "--exclude-standard").split()) == {path, mcp_path}
     if rule := AGENTS[name].rule_file:
         assert "anchors compress" in (repository.path / rule).read_text()
     anchors("agent", "uninstall", name)
@@ -144,18 +152,82 @@ def test_their_hook_in_our_group_and_their_rule_file_stay(repository, anchors):
     group = {"hooks": [older, {"command": "mine"}]}
     repository.write({CLAUDE: json.dumps({"hooks": {"SessionStart": [group]}}), rule: "Mine"})
     anchors("agent", "install", "claude")
-    assert json.loads((repository.path / CLAUDE).read_text())["hooks"]["SessionStart"] == [
-        {"hooks": [{"command": "mine"}]},
-        *grouped("claude", "start"),
-    ]
+    theirs, ours = json.loads((repository.path / CLAUDE).read_text())["hooks"]["SessionStart"]
+    assert theirs == {"hooks": [{"command": "mine"}]}
+    assert ours["hooks"][0]["command"].startswith("PATH=")
     anchors("agent", "uninstall", "claude")
     assert (repository.path / rule).read_text() == "Mine"
 
 
-def test_a_teammate_without_the_command_is_not_blocked():
-    command = grouped("claude", "prompt")[0]["hooks"][0]["command"]
-    done = subprocess.run(["/bin/sh", "-c", command], env={"PATH": "/none"}, capture_output=True)
-    assert (done.returncode, done.stdout) == (0, b"")
+def test_an_earlier_install_is_upgraded_where_it_stands(repository, anchors):
+    earlier = {"hooks": [{"type": "command", "command": "anchors agent hook codex prompt || true"}]}
+    mine = {"hooks": [{"command": "mine"}]}
+    file = repository.path / ".codex/hooks.json"
+    repository.write({file: json.dumps({"hooks": {"UserPromptSubmit": [earlier, mine]}})})
+    assert "Updated" in anchors("agent", "install", "codex").stdout
+    ours, theirs = json.loads(file.read_text())["hooks"]["UserPromptSubmit"]
+    assert (ours["hooks"][0]["command"], theirs) == (line("codex", "prompt"), mine)
+    assert len(commands(repository, "codex")) == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "advising"), [("claude", {"edit", "stop"}), ("cursor", {"edited"})]
+)
+def test_advising_lasts_until_refusing_is_asked_for(repository, anchors, name, advising):
+    anchors("agent", "install", name)
+    refusing = commands(repository, name)
+    for options in (["--advise"], []):
+        assert "only warns of" in anchors("agent", "install", name, *options).stdout
+        now = commands(repository, name)
+        assert {event for event in now if " --advise " in now[event]} == advising
+        assert now.keys() & {"edit", "edited", "stop"} == advising
+    anchors("agent", "install", name, "--refuse")
+    assert commands(repository, name) == refusing
+
+
+@pytest.mark.parametrize(
+    "theirs", ['model = "x" # mine\n', '\ufeff[mcp_servers.other]\r\ncommand = "x"\r\n']
+)
+def test_codexs_own_settings_come_back_byte_for_byte(repository, anchors, theirs):
+    repository.write({CODEX_MCP: theirs})
+    anchors("agent", "install", "codex")
+    saved = (repository.path / CODEX_MCP).read_text("utf-8-sig")
+    server = tomllib.loads(saved)["mcp_servers"]["anchors"]
+    assert (server["command"], "ANCHORS_STORE_TOKEN" in server["env_vars"]) == ("anchors", True)
+    anchors("agent", "uninstall", "codex")
+    assert (repository.path / CODEX_MCP).read_bytes() == theirs.encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs"),
+    [
+        ("claude", '{"mcpServers": {"anchors": {"command": "uvx", "args": ["x", "mcp"]}}}'),
+        ("codex", '[mcp_servers.anchors]\ncommand = "anchors"\nargs = ["mcp"]\nenabled = false\n'),
+    ],
+)
+def test_a_server_that_a_person_set_up_is_left_alone(repository, anchors, name, theirs):
+    repository.write({AGENTS[name].mcp_file: theirs})
+    for verb in ("install", "uninstall"):
+        anchors("agent", verb, name)
+        assert (repository.path / AGENTS[name].mcp_file).read_text() == theirs
+
+
+@pytest.mark.parametrize("theirs", ["a = ", "mcp_servers = 1", "mcp_servers = {b = {}}", b"\xff"])
+def test_mcp_settings_that_cannot_take_it_stop_the_whole_install(repository, anchors, theirs):
+    repository.write({CODEX_MCP: theirs})
+    assert "nothing was changed" in anchors("agent", "install", "codex", exit_code=2).stderr
+    assert not (repository.path / ".codex/hooks.json").exists()
+
+
+def test_without_the_command_nothing_is_blocked_and_the_start_says_so(repository, anchors):
+    anchors("agent", "install", "claude")
+    for event, command in commands(repository, "claude").items():
+        bare = {"PATH": "/none", "HOME": "/none"}
+        done = subprocess.run(["/bin/sh", "-c", command], env=bare, capture_output=True, check=True)
+        assert bool(done.stdout) == (event == "start")
+        if done.stdout:
+            told = json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
+            assert "could not be run" in told
 
 
 def test_outside_a_repository_it_says_so(tmp_path, monkeypatch, anchors):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import anyio
 from mcp import Client, StdioServerParameters
@@ -80,13 +81,37 @@ def test_arguments_stay_text_and_inside_the_repository(shop, tmp_path):
             assert "not a branch or commit" in await ask("pack", True, base=base)
         for name in ("hidden", "%", "' OR 1=1 --"):
             assert json.loads(await ask("find_symbol", name=name))["symbols"] == []
-        assert "should match pattern" in await ask("pack", True, base="a\0")
+        assert "no control character" in await ask("pack", True, base="a\0")
         assert "at most 1000" in await ask("find_symbol", True, name="x" * 1001)
+        assert "required: name" in await ask("find_symbol", True)
+        assert "are: name" in await ask("find_symbol", True, name="a", limit=1)
+        assert "of type array" in await ask("pack", True, files="a.py")
+        assert "at most 100 entries" in await ask("pack", True, files=["a.py"] * 101)
         assert "too small" in await ask("pack", True, budget=1)
         assert "try getSession" in await ask("impact", True, path=STORE, symbol="getSesion")
 
     with_server(shop.path, talk)
     assert not marker.exists()
+
+
+def test_it_greets_with_nothing_heavy_loaded_and_outlasts_bad_messages(shop):
+    lines = [
+        '{"id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18"}}',
+        '{"method": "notifications/initialized"}',
+        "{",
+        "[]",
+        '{"id": 2, "method": "resources/list"}',
+        '{"id": 3, "method": "tools/call", "params": {"name": "rm"}}',
+        '{"id": 4, "method": "tools/list"}',
+    ]
+    timed = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    sent = {"input": "\n".join(lines), "capture_output": True, "text": True}
+    done = subprocess.run([ANCHORS, "mcp"], env=timed, check=True, **sent)
+    greeting, *errors, listing = map(json.loads, done.stdout.splitlines())
+    assert greeting["result"]["protocolVersion"] == "2025-06-18"
+    assert [each["error"]["code"] for each in errors] == [-32700, -32600, -32601, -32602]
+    assert len(listing["result"]["tools"]) == 5
+    assert not [name for name in ("pydantic", "sqlalchemy", "tree_sitter") if name in done.stderr]
 
 
 def test_outside_a_repository_it_does_not_start(tmp_path, monkeypatch, anchors):

@@ -76,7 +76,7 @@ def test_a_detached_head_is_said_even_beside_a_decision_that_has_landed(reposito
 
 
 def test_intents_past_the_limit_of_a_briefing(repository, anchors, monkeypatch):
-    monkeypatch.setattr("intents.store.queries.MAX_BRIEFED_PER_SOURCE", 1)
+    monkeypatch.setattr("intents.store.briefing_query.MAX_BRIEFED_PER_SOURCE", 1)
     for subject in ("tracing", "sentry", "kafka"):
         repository.commit(f"Enable {subject}")
     anchors("sync")

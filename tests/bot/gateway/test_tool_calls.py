@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.gateway.messages import Transcript
-from bot.services.gateway.file_edits import Unread
-from bot.services.gateway.patch_text import edits_in_patch
-from bot.services.gateway.tool_calls import ToolCall, effects_of
+from bot.services.edits.file_edits import Unread
+from bot.services.edits.patch_text import edits_in_patch
+from bot.services.edits.tool_calls import ToolCall, effects_of
 from tests.anchors.pack.shop import STORE
 from tests.bot.gateway.conftest import INVENTED, QUESTION, statuses
 from tests.fakes.model_server import chunk, event

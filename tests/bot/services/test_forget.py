@@ -159,7 +159,7 @@ def test_what_agents_hooks_hold_is_erased_too(
     for subject in ("memcached", "kafka"):
         anchors("move", f"upgrade-{subject}", "main")
     assert "upgrade-memcached" in hook(repository, utc_now()).at_start("told")
-    assert agent_files(repository).count(b"upgrade-memcached") == 3
+    assert agent_files(repository).count(b"upgrade-memcached") == 2
     with monkeypatch.context() as there:
         if from_elsewhere:
             there.chdir(tmp_path)

@@ -14,9 +14,10 @@ from intents.model import Action, Decision, Intent, Source, State, chat_intent
 from intents.store import schema
 from intents.store.database import Database, parse_url
 from intents.store.queries import Scope
+from intents.store.revisions import known_revisions
 from intents.store.rows import to_values
 from intents.store.store import Store
-from intents.store.versions import known_revisions, stored_revision, upgrade
+from intents.store.versions import stored_revision, upgrade
 
 for tables in Path(schema.__file__).parent.glob("*_schema.py"):
     import_module(f"intents.store.{tables.stem}")

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bot.services.gateway.file_edits import Effect, FileEdit, Hunk, Replace, Unread, Write
-from bot.services.gateway.patch_text import ENVELOPE, edits_in_patch
-from bot.services.gateway.shell_writes import effects_of_command, within
+from bot.services.edits.file_edits import Effect, FileEdit, Hunk, Replace, Unread, Write
+from bot.services.edits.patch_text import ENVELOPE, edits_in_patch
+from bot.services.edits.shell_writes import effects_of_command, within
 
 # In lower case and without underscores, the likeliest first.
 _PATH = ("filepath", "path", "targetfile", "filename", "file", "absolutepath", "relativepath")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.services.gateway.file_edits import Copy, Delete, FileEdit, Hunk, Replace, Write
+from bot.services.edits.file_edits import Copy, Delete, FileEdit, Hunk, Replace, Write
 
 # The envelope of OpenAI's apply_patch, which Codex, Copilot and opencode use.
 ENVELOPE = "*** Begin Patch"

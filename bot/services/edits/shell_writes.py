@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 
-from bot.services.gateway.file_edits import Copy, Effect, FileEdit, Unread, Write
-from bot.services.gateway.patch_text import edits_in_patch
+from bot.services.edits.file_edits import Copy, Effect, FileEdit, Unread, Write
+from bot.services.edits.patch_text import edits_in_patch
 
 # Less its here-documents. shlex is slow.
 MAX_COMMAND_LENGTH = 50_000

@@ -8,7 +8,7 @@ MAX_GROWTH = 2**20
 
 
 class MisfitError(Exception):
-    """The edit does not fit the file's text as the gateway has it."""
+    """The edit does not fit the file's text."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,0 +1,74 @@
+"""What `anchors verify` would say against a change, of the decisions alone.
+
+A finding counts only if the agent's own step causes it and the whole branch has it too. So neither
+an older fault nor putting one right is held against the agent.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from anchors.changes.change import Change
+from anchors.changes.files import resolve_commit
+from anchors.index.snapshot import Snapshot
+from anchors.verify.checks import Checks
+from anchors.verify.report import Finding
+from anchors.verify.wording import opposed
+from bot.services.code.indexing import read_index_settings
+from bot.services.code.settings import load_code_settings
+from bot.services.edits.draft import Draft
+from bot.services.hooks.turn import Turn
+from intents.model import Intent
+
+# Such a finding has the line that the key used to be on.
+_REMOVAL = "` is removed, against "
+
+
+def against_edit(
+    top: Path, config: Path | None, intents: Sequence[Intent], draft: Draft
+) -> list[Finding]:
+    now = Snapshot.open(top)
+
+    def is_seen_by_git(path: str) -> bool:
+        return path in now.paths or not (os.path.lexists(top / path) or now.may_be_hidden(path))
+
+    contents = {path: each for path, each in draft.contents().items() if is_seen_by_git(path)}
+    origins = {path: draft.origins.get(path, path) for path in contents}
+    step = Change(now, now.with_files(contents), origins)
+    if not (caused := _against(step, config, intents)):
+        return []
+    branch = Change.up_to(now, None)
+    first = {path: branch.origins.get(origin, origin) for path, origin in origins.items()}
+    whole = replace(branch, after=step.after, origins={**branch.origins, **first})
+    return _also_in(_against(whole, config, intents), caused)
+
+
+def against_turn(
+    top: Path, config: Path | None, intents: Sequence[Intent], turn: Turn
+) -> list[Finding]:
+    now, base = Snapshot.open(top), turn.base(top)
+    caused = [
+        each
+        for each in _against(Change.up_to(now, base), config, intents)
+        if turn.wrote(top, each.file or "", None if _REMOVAL in each.evidence else each.line)
+    ]
+    if not caused:
+        return []
+    branch = Change.up_to(now, None)
+    # On the default branch with no remote, a commit leaves nothing to compare with.
+    if branch.before.commit == resolve_commit(top, "HEAD") != base:
+        return caused
+    return _also_in(_against(branch, config, intents), caused)
+
+
+def _against(change: Change, config: Path | None, intents: Sequence[Intent]) -> list[Finding]:
+    checks = Checks(intents)
+    checks.check_decisions(change, read_index_settings(config), load_code_settings(config).roles)
+    return [each for each in checks.findings() if opposed(each.evidence, intents)]
+
+
+def _also_in(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
+    """A fix names the key or import and the decision, whichever way the value went."""
+    known = {(each.file, each.fix) for each in others}
+    return [each for each in findings if (each.file, each.fix) in known]

@@ -1,0 +1,49 @@
+"""Reads a SQLite store with the standard library. Loading SQLAlchemy costs more than a pack."""
+
+import sqlite3
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from intents.store.briefing import Briefing
+from intents.store.briefing_query import read_briefing
+from intents.store.outlived import holds_outlived
+from intents.store.revisions import known_revisions
+
+
+class QuickRead(NamedTuple):
+    briefing: Briefing
+    holds_outlived: bool
+
+
+def read_quickly(
+    file: Path,
+    choose_repository: Callable[[Mapping[str, str | None]], str],
+    branch: str | None,
+    now: datetime,
+    retention: timedelta,
+) -> QuickRead | None:
+    """None for a file that `Store` must upgrade, or explain what is wrong with."""
+
+    def fetch(statement: str, values: Mapping[str, Any]) -> list[dict[str, Any]]:
+        return list(map(dict, connection.execute(statement, values)))
+
+    try:
+        # Not `ro`, in which the last reader leaves the log's files behind.
+        with closing(
+            sqlite3.connect(f"{file.absolute().as_uri()}?mode=rw", uri=True)
+        ) as connection:
+            connection.row_factory = sqlite3.Row
+            connection.executescript("PRAGMA query_only=ON; PRAGMA temp_store=MEMORY")
+            revisions = fetch("SELECT version_num FROM alembic_version", {})
+            if revisions != [{"version_num": known_revisions()[-1]}]:
+                return None
+            remotes = {
+                row["name"]: row["remote"] for row in fetch("SELECT * FROM repositories", {})
+            }
+            briefing = read_briefing(fetch, choose_repository(remotes), branch, now)
+            return QuickRead(briefing, holds_outlived(fetch, now, retention))
+    except sqlite3.Error:
+        return None
