@@ -54,6 +54,8 @@ class KeyChange:
     after: Entry | None
     # Where `before` was, if that is known to differ. A key that only moved is a refactoring.
     old_path: str = ""
+    # For a key that is new in an overlay: the file that `before` is inherited from.
+    base: str = ""
 
     @property
     def entry(self) -> Entry:

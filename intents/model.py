@@ -86,6 +86,8 @@ class Key:
     name: str
     # Where it was when it was read; 0 if that is not known.
     line: int = field(default=0, compare=False)
+    # For a key that a change adds to an overlay: the file whose value it now overrides.
+    base: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return f"{self.path}::{self.name}"
@@ -133,6 +135,11 @@ class Decision:
     def words(self) -> frozenset[str]:
         """The single words of everything that the decision is about."""
         return words_of(self.subjects + self.leaves)
+
+    @property
+    def reach(self) -> tuple[Key, ...]:
+        """Its keys, and those that they override."""
+        return (*self.keys, *(Key(key.base, key.name) for key in self.keys if key.base))
 
     @property
     def limit(self) -> tuple[str, str] | None:

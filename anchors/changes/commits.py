@@ -1,8 +1,10 @@
-"""What each of many commits does to files and settings, in three calls to git."""
+"""What each of many commits does to files and settings, in few calls to git."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,12 +12,13 @@ from anchors.changes.change import FileChange
 from anchors.changes.files import FileStatus
 from anchors.config.formats import format_of, is_code_format
 from anchors.config.moves import setting_changes
-from anchors.index.blobs import blob_sizes, read_blobs
+from anchors.config.values import direction
+from anchors.index.blobs import blob_sizes, read_at, read_blobs
 from anchors.index.settings import MAX_FILE_BYTES, holds_settings
 from anchors.index.skips import SECRET, IndexSettings, PathSkips, is_own_file
 from anchors.roles.rules import is_test
 from intents.git import git_bytes
-from intents.keys import Diff, PathChange
+from intents.keys import Diff, KeyChange, PathChange
 
 MAX_FILES_COMPARED = 100
 # Bounds the memory that their files take.
@@ -30,10 +33,10 @@ class _File(NamedTuple):
 
 
 def commit_diffs(
-    directory: Path, commits: Sequence[str], settings: IndexSettings
+    directory: Path, series: Sequence[Sequence[str]], settings: IndexSettings
 ) -> dict[str, Diff]:
-    """By commit id, each against its first parent."""
-    skips, diffs, waiting = PathSkips(settings, ""), {}, iter(commits)
+    """By commit id, each against its first parent. A series is one piece of work, oldest first."""
+    skips, diffs, waiting = PathSkips(settings, ""), {}, chain(*series)
     while batch := list(islice(waiting, _COMMITS_AT_ONCE)):
         listed = dict(_files_by_commit(directory, batch))
         compared = {
@@ -45,9 +48,24 @@ def commit_diffs(
         contents = read_blobs(directory, [b for b in sizes if sizes[b] <= MAX_FILE_BYTES])
         for commit, files in listed.items():
             versions = (_with_contents(file, contents) for file in compared[commit])
-            changed = setting_changes(each for each in versions if _may_change_keys(each)).changes
+            read = cache(partial(read_at, directory, f"{commit}^"))
+            changed = setting_changes((v for v in versions if _may_change_keys(v)), read).changes
             diffs[commit] = Diff([file.change for file in files], changed)
+    for commits in series:
+        first: dict[tuple[str, str], KeyChange] = {}
+        for commit in commits:
+            settings_now = [_as_correction(each, first) for each in diffs[commit].settings]
+            diffs[commit] = diffs[commit]._replace(settings=settings_now)
     return diffs
+
+
+def _as_correction(change: KeyChange, first: dict[tuple[str, str], KeyChange]) -> KeyChange:
+    """From 10 to 500 and then to 50 is still a rise, and the second step undoes nothing."""
+    start = first.setdefault((change.path, change.entry.key), change)
+    goes_on = (
+        start.before and change.after and direction(start.before, change.after) is start.action
+    )
+    return replace(change, action=start.action, before=start.before) if goes_on else change
 
 
 def may_set_keys(path: str, skips: PathSkips) -> bool:

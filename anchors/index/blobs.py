@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from intents.git import git_bytes
+from intents.git import GitError, git_bytes
 
 
 def blob_sizes(directory: Path, blobs: Collection[str]) -> dict[str, int]:
@@ -23,6 +23,14 @@ def read_blobs(directory: Path, blobs: Collection[str]) -> dict[str, bytes]:
             contents[header[0].decode()] = output[start : start + int(header[2])]
             position += int(header[2]) + 1
     return contents
+
+
+def read_at(directory: Path, revision: str, path: str) -> bytes | None:
+    """None where git lacks it, as a shallow clone may."""
+    try:
+        return git_bytes(directory, "cat-file", "blob", f"{revision}:{path}")
+    except GitError:
+        return None
 
 
 def _cat_file(directory: Path, mode: str, blobs: Collection[str]) -> bytes:

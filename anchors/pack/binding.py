@@ -43,6 +43,8 @@ class Binding:
     places: tuple[Place, ...]
     # How many of them, from the first, are the keys that the intent was bound to.
     key_count: int = 0
+    # It has no branch, and concerns none of the files around this change.
+    is_far: bool = False
 
     @property
     def files(self) -> list[str]:

@@ -81,10 +81,15 @@ def _bind(
     bindings = [binder.bind(intent) for intent in applying[:MAX_INTENTS]]
 
     def is_far(binding: "Binding") -> bool:
-        is_given = binding.intent.branch or binding.intent.standing
-        return not is_given and all(path not in own_files for path in binding.files)
+        intent = binding.intent
+        if intent.standing or (
+            intent.branch and not (intent.source is Source.CHAT and intent.has_landed)
+        ):
+            return False
+        return all(path not in own_files for path in binding.files)
 
-    bindings.sort(key=lambda binding: (binding.intent.source is not Source.CHAT, is_far(binding)))
+    bindings = [replace(binding, is_far=is_far(binding)) for binding in bindings]
+    bindings.sort(key=lambda binding: (binding.intent.source is not Source.CHAT, binding.is_far))
     return bindings, len(applying) - len(bindings)
 
 

@@ -16,7 +16,8 @@ from anchors.pack.model import Check, Instruction, Pack
 from anchors.pack.relationships import possible_users
 from anchors.roles.rules import is_test
 from anchors.runtime.clauses import absence_clauses
-from intents.model import Action, Decision, State
+from intents.merge.agreement import contradicts
+from intents.model import Action, Decision, Intent, Source, State
 
 if TYPE_CHECKING:
     from anchors.pack.binding import Binding
@@ -99,9 +100,19 @@ def _because(binding: "Binding") -> str:
     return f"{intent.tag}, {status_of(intent)}" if intent.state is State.PENDING else intent.tag
 
 
+def _overrules(chat: Intent, other: Intent) -> bool:
+    """As in `verify`: a later decision holds, but not against one that a person kept."""
+    is_later = other.source is not Source.CHAT or chat.decided_at > other.decided_at
+    may_overrule = (
+        chat.source is Source.CHAT and is_later and (chat.confirmed or not other.confirmed)
+    )
+    return may_overrule and contradicts(chat.decision, other.decision)
+
+
 def _negative(bindings: Sequence["Binding"]) -> Iterator[str]:
     for binding in bindings:
-        if ruled_out := what_is_ruled_out(binding.intent.decision):
+        is_overruled = any(_overrules(other.intent, binding.intent) for other in bindings)
+        if not is_overruled and (ruled_out := what_is_ruled_out(binding.intent.decision)):
             yield f"{ruled_out} ({_because(binding)})"
 
 
@@ -110,7 +121,7 @@ def _consistency(
 ) -> Iterator[str]:
     for binding in bindings:
         untouched = [path for path in binding.files[:2] if path not in focus.paths]
-        if untouched and binding.intent.state is not State.RECORDED:
+        if untouched and binding.intent.state is not State.RECORDED and not binding.is_far:
             yield f"{' and '.join(untouched)} may need to follow ({_because(binding)})"
     reshaped = {
         (path, touch.name)

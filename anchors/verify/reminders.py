@@ -19,7 +19,8 @@ def asks_for_work(intent: Intent) -> bool:
 def reminders(bindings: Iterable[Binding], changed: Collection[str]) -> Iterator[Finding]:
     for binding in bindings:
         files = binding.files
-        if files and asks_for_work(binding.intent) and not any(path in changed for path in files):
+        is_owed = asks_for_work(binding.intent) and not binding.is_far
+        if files and is_owed and not any(path in changed for path in files):
             places = ", ".join(map(str, binding.places[:_SHOWN_PLACES]))
             yield Finding(
                 REMINDER,

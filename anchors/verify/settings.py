@@ -10,7 +10,7 @@ from anchors.changes.files import FileStatus
 from anchors.config.formats import format_of, is_code_format, read_config
 from anchors.config.moves import setting_changes
 from anchors.config.values import direction
-from anchors.index.blobs import read_blobs
+from anchors.index.blobs import read_at
 from anchors.index.listing import SkippedError, read_from_disk
 from anchors.index.skips import SECRET, PathSkips
 from anchors.verify.report import NEGATIVE, Finding, Status
@@ -20,11 +20,18 @@ from intents.history.extract.effects import key_effect
 from intents.keys import KeyChange
 from intents.match.values import has_cap
 from intents.merge.agreement import agrees, breaks
-from intents.merge.keyed import after_moves, guarding, has_direction, is_step_under_ceiling
+from intents.merge.keyed import (
+    after_moves,
+    guarding,
+    has_direction,
+    is_step_under_ceiling,
+    share_a_key,
+)
 from intents.model import Action, Decision, Intent, Key, Source
 from intents.vocabulary.vocabulary import Vocabulary
 
 _COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
+_Moved = tuple[KeyChange, Decision]
 _DONE = {
     Action.INCREASE: "is raised",
     Action.DECREASE: "is lowered",
@@ -47,8 +54,7 @@ class Past:
         return self._holds(tip, commit) and not self._holds(base, commit)
 
     def read(self, revision: str, path: str) -> bytes | None:
-        """None where git lacks it, as a shallow clone may."""
-        return next(iter(read_blobs(self.change.after.root, [f"{revision}:{path}"]).values()), None)
+        return read_at(self.change.after.root, revision, path)
 
     def read_now(self, path: str) -> bytes | None:
         """Also a committed `.env`, which snapshots leave out so that nothing can show it."""
@@ -107,7 +113,9 @@ class SettingChecks:
     def _check(self, files: Iterable[FileChange], past: Past | None) -> Iterator[Finding]:
         if not self._decided:
             return
-        changes, unread = setting_changes(file for file in files if format_of(file.path))
+        changes, unread = setting_changes(
+            (f for f in files if format_of(f.path)), past.change.before.read if past else None
+        )
         for path, problem in unread.items():
             if path in self._bound_paths or (past and not is_code_format(path)):
                 evidence = f"{path} cannot be read ({problem}), so no decision was checked in it"
@@ -115,45 +123,36 @@ class SettingChecks:
         moved = self._with_effects(change for change in changes if past or change.after)
         for intent in self._decided:
             for rule in guarding(intent):
-                since_record = self._since_record(intent, rule, past) if past else None
-                yield from self._judge(
-                    intent, rule, moved if since_record is None else since_record, past
-                )
+                yield from self._check_rule(intent, rule, moved, past)
 
-    def _with_effects(self, changes: Iterable[KeyChange]) -> list[tuple[KeyChange, Decision]]:
+    def _with_effects(self, changes: Iterable[KeyChange]) -> list[_Moved]:
         return [(each, key_effect(each, self._vocabulary(), amounts=True)) for each in changes]
 
-    def _since_record(
-        self, intent: Intent, rule: Decision, past: Past
-    ) -> list[tuple[KeyChange, Decision]] | None:
-        """Where the branch itself carried the decision out, undoing that shows in no diff."""
+    def _check_rule(
+        self, intent: Intent, rule: Decision, moved: Sequence[_Moved], past: Past | None
+    ) -> Iterator[Finding]:
+        renamed = after_moves(rule, (effect for change, effect in moved if not change.entry.key))
+        rule = replace(rule, keys=tuple(dict.fromkeys(rule.keys + renamed.keys)))
         commit = _recording_commit(intent)
-        if not (commit and intent.effects and rule.keys and past.is_on_branch(commit)):
-            return None
+        if not (past and commit and intent.effects and rule.keys and past.is_on_branch(commit)):
+            return self._judge(intent, rule, moved, past)
+        if any(share_a_key(rule, effect) for _, effect in moved):
+            # The branch carried it out, so what it does to the key is the decided change.
+            return self._judge(intent, rule, [m for m in moved if breaks(m[1], rule)], past)
+        # It has put the key back, which shows in no diff from its base.
         path = rule.keys[0].path
-        sides = past.read(commit, path), past.read_now(path)
-        changes, unread = setting_changes([FileChange(path, FileStatus.MODIFIED, None, *sides)])
-        if unread:
-            return None
-        # A key that has left the file may have moved, which only the whole diff can tell.
-        has_left = any(
-            c.before and c.before.key == rule.keys[0].name and not c.after for c in changes
+        file = FileChange(
+            path, FileStatus.MODIFIED, None, past.read(commit, path), past.read_now(path)
         )
-        return (
-            None
-            if has_left and intent.effects[0].action is not Action.ADD
-            else self._with_effects(changes)
-        )
+        return self._judge(intent, rule, self._with_effects(setting_changes([file]).changes), past)
 
     def _judge(
         self,
         intent: Intent,
         rule: Decision,
-        moved: Sequence[tuple[KeyChange, Decision]],
+        moved: Sequence[_Moved],
         past: Past | None,
     ) -> Iterator[Finding]:
-        renames = [effect for change, effect in moved if not change.entry.key]
-        rule = after_moves(rule, renames)
         for change, effect in moved:
             is_its_key = not set(rule.keys).isdisjoint(effect.keys)
             if breaks(effect, rule):
@@ -183,6 +182,8 @@ def _doubt(intent: Intent, rule: Decision, effect: Decision) -> str:
         return unconfirmed
     if intent.is_unsure and all(key.name != rule.keys[0].name for key in effect.keys):
         return f"the decision is likelier about `{rule.keys[0]}`"
+    if effect.keys[0].base and effect.environment not in (None, "production", rule.environment):
+        return f"it may be meant to differ in {effect.environment}"
     if not rule.keys and rule.environment and not effect.environment:
         return f"the decision is only about {rule.environment}"
     if rule.forbids in (Action.INCREASE, Action.DECREASE) and rule.amount and not rule.amount.value:

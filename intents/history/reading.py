@@ -18,8 +18,8 @@ from intents.vocabulary.vocabulary import Vocabulary
 
 MAX_DIFF_FILES = 20
 
-# By id, what each of these commits does.
-CommitDiffReader = Callable[[Sequence[str]], Mapping[str, Diff]]
+# By id, what each commit of these series does.
+CommitDiffReader = Callable[[Sequence[Sequence[str]]], Mapping[str, Diff]]
 # What a pull request does to these files; nothing, if git has not fetched it yet.
 PullRequestDiffReader = Callable[[PullRequest, Sequence[str]], Diff]
 _Stated = tuple[Decision, tuple[Decision, ...]]
@@ -41,7 +41,11 @@ class IntentReader:
         """Oldest first. Only commits on a long-lived branch have a lifetime."""
         # A merge's message adds nothing but a branch's name, which may be a fork's.
         own = [commit for commit in reversed(commits) if not commit.is_merge]
-        diffs = self.read_commits([commit.id for commit in own if commit.files])
+        # On a long-lived branch, what arrived together is one piece of work.
+        works: dict[datetime | None, list[str]] = {}
+        for commit in (each for each in own if each.files):
+            works.setdefault(commit.reached_at if lifetime else None, []).append(commit.id)
+        diffs = self.read_commits(list(works.values()))
         return [
             Intent(
                 decision=decision,

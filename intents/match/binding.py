@@ -29,6 +29,8 @@ _UP = {ValueKind.NUMBER: Action.INCREASE, ValueKind.VERSION: Action.UPGRADE}
 _DOWN = {ValueKind.NUMBER: Action.DECREASE, ValueKind.VERSION: Action.DOWNGRADE}
 _SWITCHED = {Action.ENABLE: Action.DISABLE, Action.DISABLE: Action.ENABLE}
 _UNDIRECTED = (Action.UPDATE, Action.KEEP, Action.REVERT, Action.MIGRATE, Action.REPLACE)
+# To cap a thing is to lower it only if it is higher now.
+_CAPS = re.compile(r"\b(?:capp?(?:ing|ed)?|limit(?:ing|ed)?) (?!to\b)|限制[为在到成]")
 _UNSIZED = re.compile(r"(?i)(?:port|uid|gid|[._-]id|code|db|database)$")
 
 
@@ -62,6 +64,7 @@ def bound_to(
     keys = tuple(Key(each.path, each.entry.key, each.entry.line) for each in settings)
     bound = _fitted(replace(decision, keys=keys), best.entry.kind)
     if said:
+        said = _with_series_as_ceiling(said, best)
         # Candidates that would go different ways leave the direction as it was said.
         readings = {_directed(bound, each, said) for each in settings}
         bound = _directed(bound, best, said) if len(readings) == 1 else bound
@@ -69,11 +72,22 @@ def bound_to(
         bound = replace(bound, amount=_amount(bound, best, said, keeps_value=keeps_value))
     elif not best.shows_value:
         bound = replace(bound, amount=None)
-    bound = _named(bound, best, vocabulary, said)
+    # A guess at the key does not overrule the message's own words.
+    if not bound.is_named or len({each.own for each in settings}) == 1:
+        bound = _named(bound, best, vocabulary, said)
     # The key may be a safeguard that the message called something else.
     as_key = replace(bound, subjects=key_terms(best.path, best.entry, vocabulary), leaves=())
     weakens = decision.weakens_security or weakens_security(bound) or weakens_security(as_key)
     return replace(bound, weakens_security=weakens)
+
+
+def _with_series_as_ceiling(said: Said, setting: Setting) -> Said:
+    """To pin 4.2.7 to 4.2 is to allow its patches, and nothing later."""
+    entry, value = setting.entry, said.new_value or ""
+    if not (said.pins and entry.kind is ValueKind.VERSION and said.bound is Bound.TARGET):
+        return said
+    is_in_series = re.match(rf"\D*{re.escape(value)}\.\d", entry.value) is not None
+    return replace(said, bound=Bound.CEILING, is_inclusive=True) if value and is_in_series else said
 
 
 def _fitted(decision: Decision, kind: ValueKind) -> Decision:
@@ -100,7 +114,7 @@ def _directed(decision: Decision, setting: Setting, said: Said) -> Decision:
     if said.new_value and said.bound is not Bound.TARGET:
         # What has no version yet is under no ceiling, and over none.
         return _limited(decision, entry.kind, said, sign)
-    if sign and (action in _UNDIRECTED or is_version):
+    if sign and (action in _UNDIRECTED or is_version or _CAPS.search(said.clause)):
         ways = _UP if sign == 1 else _DOWN
         return _about_one_thing(decision, ways[entry.kind])
     return (

@@ -26,6 +26,7 @@ _UNKNOWN_WORD = 0.3
 _NUMBER, _FLAG, _VERSION = ValueKind.NUMBER, ValueKind.FLAG, ValueKind.VERSION
 _TEXT = ValueKind.TEXT
 _SIGNS = {Action.INCREASE: 1, Action.UPGRADE: 1, Action.DECREASE: -1, Action.DOWNGRADE: -1}
+_OF_VERSIONS = (Action.UPGRADE, Action.DOWNGRADE, Action.REVERT)
 _TAKING_AWAY = (Action.REMOVE, Action.DISABLE, Action.AVOID)
 _ABOUT_THE_THING = (Action.KEEP, Action.MIGRATE, Action.REPLACE)
 _NAMED = (Kind.PRODUCT, Kind.TEAM, Kind.REPOSITORY)
@@ -162,13 +163,16 @@ class Query:
         is_whole_product = not found.keys() - self._all_brands - self._verbs
         if takes_away and (is_whole_product or self._has_unknown_word(found)):
             return None
-        return fit if self._is_named(setting, fit) and not self._is_another(setting, fit) else None
+        return (
+            fit
+            if self._is_named(setting, fit, found) and not self._is_another(setting, fit)
+            else None
+        )
 
-    def _is_named(self, setting: Setting, fit: Fit) -> bool:
+    def _is_named(self, setting: Setting, fit: Fit, found: Container[int]) -> bool:
         """To name Redis is to name its version or its switch, but not its host or its timeout."""
-        if fit.old_value_quoted or (
-            (fit.new_value_near or self._measures) and not fit.measure_missing
-        ):
+        is_measured = (fit.new_value_near or self._measures) and not fit.measure_missing
+        if fit.old_value_quoted or is_measured:
             return True
         words = (*setting.own, *setting.compounds, *setting.comment, *setting.value)
         ideas = {self._worth[word][0] for word in words if word in self._worth}
@@ -176,11 +180,22 @@ class Query:
             return True
         action, kind = self._decision.forbids or self._decision.action, setting.entry.kind
         if kind is _VERSION:
+            # "Raise the Kafka partitions" is not about Kafka's version, though "bump Kafka" is.
+            if action not in _OF_VERSIONS and (
+                fit.measure_missing or self._has_unknown_word(found)
+            ):
+                return False
             is_pinned = self._said.pins or self._said.new_value is not None
             return action not in _ABOUT_THE_THING or is_pinned
         is_chosen = kind is _TEXT and self._decision.leaves and len(setting.value) == 1
         is_switched = kind is _FLAG and action in (Action.ENABLE, Action.DISABLE)
-        return bool(is_chosen and fit.in_value) or (is_switched and fit.own_name_said == 1)
+        return bool(is_chosen and fit.in_value and fit.old_value_quoted) or (
+            is_switched and fit.own_name_said == 1 and not self._narrows(found)
+        )
+
+    def _narrows(self, found: Container[int]) -> bool:
+        """Whether the subject is more than the product: Redis persistence."""
+        return any(idea not in found for idea in self._ideas_of(self._decision.subjects) or ())
 
     def _has_unknown_word(self, found: Container[int]) -> bool:
         own = (n for n in self._message if self._said.ideas[n].in_clause and n not in self._verbs)
@@ -213,6 +228,17 @@ class Query:
                 total += self._index.rarity(word)
         return said / (said + total) if said else 0.0
 
+    def _quotes_text(self, setting: Setting) -> bool:
+        """`host: redis` has its product's name for a value, which a message has anyway."""
+        value = setting.entry.value.lower()
+        if len(value) <= 2 or value not in self._said.context:
+            return False
+        ideas = {self._worth[word][0] for word in setting.value if word in self._worth}
+        is_brand = ideas and ideas <= self._all_brands and not self._decision.leaves
+        repeats_key = setting.value and set(setting.value) <= {*setting.own, *setting.around}
+        is_whole = re.search(rf"(?<![a-z0-9]){re.escape(value)}(?![a-z0-9])", self._said.context)
+        return bool(is_whole and not is_brand and not repeats_key)
+
     def _value_fit(self, setting: Setting) -> tuple[float, float, float]:
         entry, said = setting.entry, self._said
         if entry.kind is _FLAG:
@@ -221,7 +247,7 @@ class Query:
             return 0.0, 0.0, 0.0
         is_version = entry.kind is _VERSION
         if entry.kind not in (_NUMBER, _VERSION):
-            is_written = len(entry.value) > 2 and entry.value.lower() in said.context
+            is_written = self._quotes_text(setting)
             return float(is_written), 0.0, float(_has_unit(said.new_value))
 
         def compared(value: str) -> Comparison | None:

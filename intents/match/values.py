@@ -30,6 +30,8 @@ class Comparison(NamedTuple):
 def compare_said(said: str, key: str, value: str, *, is_version: bool) -> Comparison | None:
     """None if the two are not of a kind. `16` is as much as `16.1`."""
     if is_version:
+        if _NUMBER_AND_UNIT.fullmatch(said):
+            return None
         pairs = list(zip(_components(said), _components(value), strict=False))
         at = next((at for at, (a, b) in enumerate(pairs) if a != b), None)
         if at is None:
@@ -64,10 +66,13 @@ def _in_like_units(said: str, key: str, value: str) -> list[tuple[float, float]]
         return [(wanted[name], held[name]) for name in wanted if name in held]
     last_word = "".join(parts_of(key.rpartition(".")[2])[1:][-1:])
     named = magnitudes(f"1{last_word}") if is_unit(last_word) and len(last_word) > 1 else {}
+    # 604800 is a week of seconds. Nobody writes that many milliseconds.
+    is_round = held["count"] < 1000 or held["count"] % 500 == 0
     return [
         (size, held["count"] * unit)
         for name, size in wanted.items()
         for unit in ([named[name]] if name in named else _LIKELY_UNITS.get(name, (1,)))
+        if unit >= 1 or is_round or name in named
     ]
 
 

@@ -49,6 +49,12 @@ def is_only_filler(decision: Decision) -> bool:
     return core_words(decision.subjects + decision.leaves) <= _FILLER
 
 
+def share_named(decision: Decision, words: frozenset[str]) -> float:
+    """How much of its subject is among these singular words."""
+    own = words_in(decision.words)
+    return len(own & words) / (len(own) or 1)
+
+
 def things_among(terms: tuple[str, ...]) -> tuple[str, ...]:
     """Without the properties that they have: of the redis timeout, redis."""
     return tuple(term for term in terms if not core_words((term,)) <= _ASPECTS) or terms

@@ -82,17 +82,17 @@ def contradicts(a: Decision, b: Decision) -> bool:
 def breaks(change: Decision, decided: Decision) -> bool:
     """A change to a setting goes against a decision: by its key or, if it has none, its words."""
     if decided.keys:
-        return not set(decided.keys).isdisjoint(change.keys) and goes_against(decided, change)
+        return (
+            share_a_key(decided, change) or not set(decided.keys).isdisjoint(change.keys)
+        ) and goes_against(decided, change)
     return change.action not in _COMING_AND_GOING and contradicts(decided, change)
 
 
 def _overrides(chat: Decision, git: Decision) -> bool:
-    """Git writes down a key that was left to its default, or to another file."""
+    """Git writes down a key that was left to its default."""
     if not (git.keys and git.action is Action.ADD and chat.action in _RESETTING):
         return False
-    same_name = any(key.name == git.keys[0].name for key in chat.keys)
-    is_elsewhere = chat.environment and git.environment not in (None, chat.environment)
-    return not is_elsewhere and (same_name or (not chat.keys and same_subject(chat, git)))
+    return not chat.keys and same_subject(chat, git)
 
 
 def _forbidden(decision: Decision) -> Action | None:

@@ -13,8 +13,14 @@ _ADJUSTING = (Action.INCREASE, Action.DECREASE, Action.UPGRADE, Action.DOWNGRADE
 
 
 def share_a_key(a: Decision, b: Decision) -> bool:
-    """The likeliest key of one is a key of the other."""
-    return bool(a.keys and b.keys) and (a.keys[0] in b.keys or b.keys[0] in a.keys)
+    """The likeliest key of one is a key of the other, or one overrides a key of the other."""
+    if not (a.keys and b.keys):
+        return False
+    if a.keys[0] in b.keys or b.keys[0] in a.keys:
+        return True
+    is_elsewhere = a.environment and b.environment and a.environment != b.environment
+    overridden = {*a.reach[len(a.keys) :], *b.reach[len(b.keys) :]}
+    return not is_elsewhere and not overridden.isdisjoint((*a.keys, *b.keys))
 
 
 def carries_out(decided: Decision, change: Decision) -> bool:
@@ -24,7 +30,11 @@ def carries_out(decided: Decision, change: Decision) -> bool:
     if _is_rule(decided):
         # A limit is written down by a change towards it, as when `<2` is added to a requirement.
         towards = _SIGNS.get(decided.forbids or Action.KEEP, 0) * _SIGNS.get(change.action, 0) < 0
-        return towards and decided.amount is not None and _reaches(decided, change) is not False
+        is_asked = decided.amount is not None or decided.forbids in (Action.ADD, Action.ENABLE)
+        return towards and is_asked and _reaches(decided, change) is not False
+    # Versions move all the time, which says nothing of a decision that only may be about one.
+    if not has_direction(decided) and not _is_like_the_likeliest(decided, change):
+        return False
     # That the key came to be is not yet the change that was decided.
     if change.action is Action.ADD and decided.action not in (Action.ADD, Action.ENABLE):
         return False
@@ -91,6 +101,12 @@ def followed(key: Key, move: Decision) -> Key:
 
 def _is_rule(decision: Decision) -> bool:
     return decision.action in (Action.KEEP, Action.AVOID)
+
+
+def _is_like_the_likeliest(decided: Decision, change: Decision) -> bool:
+    is_routine = change.action in (Action.UPGRADE, Action.DOWNGRADE)
+    endings = {key.name.rpartition(".")[2] for key in change.keys}
+    return not (decided.keys and is_routine) or decided.keys[0].name.rpartition(".")[2] in endings
 
 
 def _opposes(decided: Decision, change: Decision) -> bool:

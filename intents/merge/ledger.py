@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from intents.match.words import core_words
-from intents.merge.agreement import agrees, same_subject
+from intents.merge.agreement import agrees, breaks, same_subject
 from intents.merge.keyed import after_moves, followed, is_move, share_a_key
 from intents.model import Action, Decision, Intent
 
@@ -43,9 +43,11 @@ class Ledger:
             if any(share_a_key(chat, e) and e.action is not Action.REFACTOR for e in git.effects)
         }
         found = []
-        for git in related:
+        for at, git in enumerate(related):
             agreeing = [each for each in (*git.effects, git.decision) if agrees(chat, each)]
             keyed = tuple(each for each in git.effects if each.keys and each in agreeing)
+            later = [other for other in related[at + 1 :] if _work(other) == _work(git)]
+            keyed = tuple(each for each in keyed if not _is_taken_back(each, later))
             is_said = any(not each.keys for each in agreeing)
             if keyed or (is_said and _work(git) not in touching):
                 found.append(replace(git, effects=tuple(map(self._where_it_landed, keyed))))
@@ -74,9 +76,13 @@ def landed_moves(from_git: Iterable[Intent]) -> list[Decision]:
     ]
 
 
-def _work(git: Intent) -> str | None:
-    """A short-lived branch is one piece of work, and so is each commit of a long-lived one."""
-    return git.ref if git.expires_at else git.branch
+def _is_taken_back(effect: Decision, later: Iterable[Intent]) -> bool:
+    return any(breaks(each, effect) for git in later for each in git.effects if each.keys)
+
+
+def _work(git: Intent) -> object:
+    """A short-lived branch, or what reaches a long-lived one at once."""
+    return git.branch, git.expires_at
 
 
 def _marks(decision: Decision) -> Iterator[str]:

@@ -38,12 +38,21 @@ def decision_from_json(value: Mapping[str, Any]) -> Decision:
 
 
 def keys_to_json(keys: Sequence[Key]) -> list[dict[str, Any]]:
-    return [{"file": key.path, "key": key.name, "line": key.line} for key in keys]
+    return [
+        {"file": key.path, "key": key.name, "line": key.line}
+        | ({"base": key.base} if key.base else {})
+        for key in keys
+    ]
 
 
 def keys_from_json(value: object) -> tuple[Key, ...]:
     return tuple(
-        Key(text(each["file"]), text(each["key"]), checked(int, each["line"]))
+        Key(
+            text(each["file"]),
+            text(each["key"]),
+            checked(int, each["line"]),
+            text(each.get("base", "")),
+        )
         for each in checked(list, value)
     )
 

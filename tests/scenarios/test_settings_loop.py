@@ -144,6 +144,12 @@ def test_other_keys_neither_record_nor_fail(shop):
     assert shop.objections() == []
 
 
+def test_a_branch_is_not_reminded_of_a_decision_that_is_far_from_it(shop):
+    shop.say(RAISE)
+    shop.commit("feat/x", {"billing.py": "def total():\n    return 1\n"})
+    assert "increase-redis-pool" not in shop.anchors("verify").stdout
+
+
 def test_a_commit_is_judged_by_its_diff_whatever_it_says(shop):
     shop.say(RAISE)
     assert shop.commit("a", {"config.yaml": CONFIG.format(2)}, "Raise the redis pool") == "pending"
@@ -177,6 +183,7 @@ def test_a_change_that_a_later_decision_asks_for_does_not_fail(shop):
     shop.anchors("add", "lower the redis pool")
     shop.commit("feat/y", {"config.yaml": CONFIG.format(20)})
     assert shop.objections() == []
+    assert "no lowering of" not in shop.anchors("compress").stdout
     assert "config.yaml:3" not in shop.anchors("status").stdout
 
 
@@ -215,6 +222,45 @@ def test_a_key_is_followed_when_it_moves(shop, files, key):
     shop.merge("feat/move")
     assert keys(shop.decisions()[0]) == [key]
     assert shop.commit("feat/x", {p: t for p, t in with_pool(50).items() if t}) == "recorded"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"config.yaml": CONFIG.replace("  pool_size: {}\n", "") + "upload_mb: 50\n"},
+        {"config.yaml": None, "app/config.yaml": CONFIG.replace("pool_size: {}", "poolSize: 5")},
+        {
+            "config.yaml": CONFIG.replace("  pool_size: {}\n", ""),
+            "config-staging.yaml": "redis:\n  pool_size: 50\n",
+        },
+        {"config-prod.yaml": "redis:\n  pool_size: 2\n"},
+    ],
+)
+def test_an_undoing_cannot_hide_in_a_move_or_an_overlay(shop, files):
+    shop.say(RAISE)
+    shop.commit("feat/x", {"config.yaml": CONFIG.format(50)})
+    shop.merge("feat/x")
+    shop.commit("feat/y", files)
+    assert [finding["status"] for finding in shop.objections(exit_code=1)] == ["fail"]
+
+
+@pytest.mark.parametrize(("size", "state"), [(2, "pending"), (50, "recorded")])
+def test_an_overlay_is_judged_against_its_base(loop, size, state):
+    loop.start({"values.yaml": CONFIG.format(10), "values-prod.yaml": "replicas: 3\n"})
+    loop.say(RAISE)
+    overlay = f"replicas: 3\nredis:\n  pool_size: {size}\n"
+    assert loop.commit("feat/x", {"values-prod.yaml": overlay}) == state
+
+
+@pytest.mark.parametrize(("size", "state"), [(10, "pending"), (50, "recorded")])
+def test_a_branch_counts_for_where_it_leaves_the_key(shop, size, state):
+    shop.say(RAISE)
+    shop.git.branch("feat/x")
+    shop.git.commit("wip", {"config.yaml": CONFIG.format(500)})
+    assert shop.commit("feat/x", {"config.yaml": CONFIG.format(size)}) == state
+    assert shop.objections() == []
+    shop.merge("feat/x")
+    assert shop.decisions()[0]["state"] == state
 
 
 def test_a_file_that_cannot_be_read_is_unknown_by_name(shop):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from anchors.locate.query import Query, words_in
+from anchors.locate.query import Query
 from anchors.locate.ranking import Located, rank
 from anchors.pack.binding import Binder
 from anchors.pack.code import Code, Focus
@@ -16,6 +16,7 @@ from bot.services.code.context import CodeScope, open_scope
 from intents.errors import AnchorsError, StoreError
 from intents.git import current_branch
 from intents.history.extract.commits import commit_decisions
+from intents.match.words import share_named
 from intents.model import Intent
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -92,11 +93,10 @@ def _intents_about(
     except StoreError as error:
         return [], f"intents are unavailable: {error}"
 
-    def shared(intent: Intent) -> float:
-        words = words_in(" ".join(intent.decision.words))
-        return len(query.words.intersection(words)) / (len(words) or 1)
-
-    return [i for i in by_importance(told.intents) if shared(i) >= 1 / 2][:MAX_INTENTS], None
+    about = (
+        i for i in by_importance(told.intents) if share_named(i.decision, query.words) >= 1 / 2
+    )
+    return list(about)[:MAX_INTENTS], None
 
 
 def _indexed(code: Code, directory: Path, hits: Sequence[str]) -> list[str]:

@@ -11,7 +11,7 @@ from anchors.changes.patches import change_of_patch, is_patch
 from anchors.index.contents import language_of
 from anchors.index.listing import locate
 from anchors.index.snapshot import Snapshot
-from anchors.languages.registry import TITLES
+from anchors.languages.registry import TITLES, is_code
 from anchors.pack.focus import path_from_top
 from anchors.pack.fuse import fuse
 from anchors.text import decode
@@ -172,6 +172,8 @@ def _reminders(
     request: VerifyRequest, intents: Sequence[Intent], changed: Collection[str], now: datetime
 ) -> Iterator[Finding]:
     """Only these need the code index, which is slow to build in a fresh checkout."""
-    if waiting := list(filter(asks_for_work, intents)):
+    # A decision without a branch concerns this one only through its code.
+    has_code = any(map(is_code, changed))
+    if waiting := [i for i in intents if asks_for_work(i) and (i.branch or has_code)]:
         with open_scope(request) as (code, focus, _):
             yield from reminders(fuse(code, focus, waiting, now).bindings, {*changed, *focus.paths})

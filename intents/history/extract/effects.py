@@ -35,8 +35,8 @@ def key_effects(
 def key_effect(change: KeyChange, vocabulary: Vocabulary, *, amounts: bool) -> Decision:
     """The value is left out unless the team keeps `amounts`, and then if it may be a secret."""
     entry = change.entry
-    keys = [Key(change.path, entry.key, entry.line)]
-    if change.before:
+    keys = [Key(change.path, entry.key, entry.line, change.base)]
+    if change.before and not change.base:
         keys.append(Key(change.old_path or change.path, change.before.key, change.before.line))
     return Decision(
         _action(change),

@@ -18,7 +18,7 @@ FILES = {
     "config.yaml": """\
 redis:
   enabled: true
-  host: cache
+  host: redis
   pool_size: 10
   timeout: 30s
 postgres:
@@ -31,6 +31,8 @@ mail:
 order:
   # 订单自动关闭的等待时间
   grace: 30
+jwt:
+  expiration: 604800
 """,
     "sysctl.conf": "net.core.somaxconn = 128\nvm.swappiness = 60\n",
     "prod/values.yaml": "api:\n  replicas: 6\n",
@@ -72,6 +74,9 @@ def decisions(text):
             "postgres.statement_timeout_ms",
         ),
         ("let's raise somaxconn on the nodes", "increase-somaxconn", "net.core.somaxconn"),
+        ("let's set the jwt expiration to 2 hours", "decrease-jwt-expiry", "jwt.expiration"),
+        ("let's cap the redis pool at 20", "increase-redis-pool", "redis.pool_size"),
+        ("let's pin django to 4.2", "avoid-upgrade-django", "django"),
         ("let's turn off tracing", "disable-tracing", "tracing.enabled"),
         ("let's bump django to 4.2.3", "upgrade-django", "django"),
         ("let's move django to 4.1", "downgrade-django", "django"),
@@ -106,6 +111,9 @@ def test_environments_and_old_values_choose_the_file(text, paths):
         "let's remove redis",
         "we're moving from redis to valkey",
         "let's keep redis",
+        "let's lower the django timeout",
+        "let's raise the redis retries",
+        "let's disable redis persistence",
         "let's disable the redis frobnicator",
         "把redis的排行榜关掉",
     ],

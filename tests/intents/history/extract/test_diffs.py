@@ -12,7 +12,7 @@ def tags(repository, vocabulary):
     def between(before, after):
         repository.commit("Before", before)
         commit = repository.commit("After", after)
-        diff = commit_diffs(repository.path, [commit], IndexSettings())[commit]
+        diff = commit_diffs(repository.path, [[commit]], IndexSettings())[commit]
         return sorted(decision.tag for decision in diff_decisions(diff, vocabulary))
 
     return between
