@@ -3,6 +3,7 @@
 Hooks import it, so each function imports its own parts.
 """
 
+import gc
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from functools import partial
@@ -233,6 +234,8 @@ def uninstall_agent(name: str, directory: Path) -> list[str]:
 
 
 def run_agent_hook(name: str, event: str, given_config: Path | None, only_advises: bool) -> None:
+    # The process is short, and collecting its garbage would take a tenth of its time.
+    gc.disable()
     from bot.agents.formats import AGENTS
     from bot.agents.hook import run_hook
     from bot.resources import briefing_reader
@@ -240,6 +243,7 @@ def run_agent_hook(name: str, event: str, given_config: Path | None, only_advise
 
     reader_for = partial(briefing_reader, run=Errand)
     run_hook(AGENTS[name], event, given_config, reader_for, only_advises)
+    gc.freeze()
 
 
 def agent_checks(directory: Path) -> list["DoctorCheck"]:

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from anchors.roles.cards import RoleCard
+# Hooks word decisions with these records, and cannot afford the rules for roles.
+if TYPE_CHECKING:
+    from anchors.roles.cards import RoleCard
 
 
 class Mode(StrEnum):
@@ -79,6 +82,6 @@ class Pack:
     structure_anchors: tuple[StructureAnchor, ...] = ()
     related_files: tuple[str, ...] = ()
     relationship_anchors: tuple[Relationship, ...] = ()
-    role_cards: tuple[RoleCard, ...] = ()
+    role_cards: tuple["RoleCard", ...] = ()
     # How many of each kind of thing did not fit.
     omitted: Mapping[str, int] = field(default_factory=dict)

@@ -15,7 +15,7 @@ from bot.agents.installation import advises, installed_hooks, is_as_we_write_it
 from bot.agents.mcp_settings import open_mcp_settings
 from bot.agents.settings_file import SettingsFile
 from bot.services.chat.door import DoctorCheck
-from bot.services.hooks.checkout import find_checkout, own_program
+from bot.services.hooks.checkout import WorkTree, find_checkout, own_program
 from intents.errors import AnchorsError
 from intents.git import GitError
 
@@ -26,19 +26,20 @@ _DESKTOP_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "~/.local/bin")
 
 def check_agents(directory: Path) -> Iterator[DoctorCheck]:
     try:
-        top = find_checkout(directory).top
+        checkout = find_checkout(directory)
     except GitError:
         return
     for agent in AGENTS.values():
-        path = top / agent.settings_file
+        path = checkout.top / agent.settings_file
         try:
             if path.is_file() and b" agent hook " in path.read_bytes():
-                yield from _check(agent, SettingsFile(path), top)
+                yield from _check(agent, SettingsFile(path), checkout)
         except (AnchorsError, OSError) as error:
             yield DoctorCheck(f"{agent.name} hooks", ok=False, detail=str(error))
 
 
-def _check(agent: Agent, file: SettingsFile, top: Path) -> Iterator[DoctorCheck]:
+def _check(agent: Agent, file: SettingsFile, checkout: WorkTree) -> Iterator[DoctorCheck]:
+    top = checkout.top
     hooks, subject = list(installed_hooks(agent, file)), f"{agent.name} hooks"
     if not hooks:
         return
@@ -53,7 +54,7 @@ def _check(agent: Agent, file: SettingsFile, top: Path) -> Iterator[DoctorCheck]
         )
     if file.value.get("disableAllHooks"):
         faults.append(f"all are switched off; take disableAllHooks out of {agent.settings_file}")
-    if agent.name == "codex" and (untrusted := untrusted_events(file)):
+    if agent.name == "codex" and (untrusted := untrusted_events(file, checkout)):
         faults.append(
             f"Codex skips {', '.join(untrusted)}; start `codex`, and trust them in /hooks"
         )

@@ -11,21 +11,29 @@ from pathlib import Path
 from bot.agents.formats import AGENTS
 from bot.agents.installation import our_command
 from bot.agents.settings_file import SettingsFile
-from bot.services.hooks.checkout import read_file
+from bot.services.hooks.checkout import WorkTree, read_file
 from intents.errors import AnchorsError
 
 
-def untrusted_events(file: SettingsFile) -> list[str]:
+def untrusted_events(file: SettingsFile, checkout: WorkTree) -> list[str]:
     """Reads the user's Codex settings, and changes nothing: trust is theirs to give."""
     settings = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser() / "config.toml"
     try:
         states = tomllib.loads(read_file(settings).decode("utf-8-sig"))["hooks"]["state"]
-        trusted = {s.get("trusted_hash") for s in states.values() if s.get("enabled", True)}
+        trusted = {
+            key: s.get("trusted_hash") for key, s in states.items() if s.get("enabled", True)
+        }
     except (KeyError, TypeError, AttributeError):
-        trusted = set()
+        trusted = {}
     except ValueError as error:
         raise AnchorsError(f"{settings} is not valid TOML: {error}") from None
-    return [event for event, _, mark in trust_marks(file) if mark not in trusted]
+    # A linked worktree may be trusted through the main one.
+    here, main = str(checkout.top), str(checkout.git_directory.parent)
+    return [
+        event
+        for event, key, mark in trust_marks(file)
+        if mark not in (trusted.get(key), trusted.get(key.replace(here, main, 1)))
+    ]
 
 
 def trust_marks(file: SettingsFile) -> Iterator[tuple[str, str, str]]:

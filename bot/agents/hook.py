@@ -7,19 +7,23 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bot.agents.formats import AGENTS, Agent
+from bot.agents.formats import AGENTS, GUARDING_EVENTS, Agent
 from bot.agents.hook_input import HookInput
 from bot.config_file import find_config_file
 from bot.services.code.briefing import ReadBriefing
-from bot.services.edits.tool_calls import ToolCall
 from bot.services.hooks.agent_delivery import GRACE_SECONDS, AgentDelivery
-from bot.services.hooks.agent_guard import Guard, Reply
 from bot.services.hooks.agent_memory import SessionFile
 from bot.services.hooks.checkout import WorkTree, find_checkout
-from bot.services.hooks.detached import Errand, explained
+from bot.services.hooks.detached import explained
+from bot.services.hooks.reply import Reply
+from bot.services.hooks.turn import note_turn
 from intents.git import GitError, git
 from intents.model import utc_now
+
+if TYPE_CHECKING:
+    from bot.services.hooks.agent_guard import Guard
 
 # For the pack. From the start of the process, leaving time to print and exit within two seconds.
 ANSWER_SECONDS = 1.7
@@ -88,22 +92,29 @@ def _reply(
         return Reply(delivery.at_start(None) if event == "start" else "")
     session = f"{agent.name} {sent.session}"
     file = SessionFile(checkout.agents_directory(), session)
-    guard = Guard(*place, latest, read, file, sent.subagent, only_advises)
-    if event == "edit":
-        can_remark = agent.remarks_before_edit
-        return guard.before_edit(ToolCall(*sent.tool), directory, can_remark=can_remark)
-    if event == "edited":
-        return guard.after_edit(ToolCall(*sent.tool), directory)
-    if event == "stop":
-        return Reply() if sent.must_end else guard.at_stop()
-    if sent.subagent and event == "prompt":
-        # Codex hands a subagent its task as a prompt. The turn and the news are the session's.
-        return Reply()
-    noting = Errand(lambda: guard.note_turn(is_new=event == "prompt"))
+    if event in GUARDING_EVENTS:
+        from bot.services.hooks.agent_guard import Guard
+
+        guard = Guard(*place, latest, read, file, sent.subagent, only_advises)
+        return _guarded(guard, agent, event, sent, directory)
+    if sent.subagent:
+        # The turn and the news are the session's, whatever other hooks a subagent sets off.
+        return Reply(delivery.for_subagent() if event == "start" else "")
     is_start = event == "start"
     text = delivery.at_start(session) if is_start else delivery.at_prompt(session, sent.prompt)
-    noting.wait(latest)
+    seconds_left = latest - time.monotonic()
+    note_turn(checkout.top, file.turn_file(checkout.top), seconds_left, is_new=not is_start)
     return Reply(text)
+
+
+def _guarded(guard: "Guard", agent: Agent, event: str, sent: HookInput, directory: Path) -> Reply:
+    from bot.services.edits.tool_calls import ToolCall
+
+    if event == "stop":
+        return Reply() if sent.must_end else guard.at_stop()
+    if event == "edited":
+        return guard.after_edit(ToolCall(*sent.tool), directory)
+    return guard.before_edit(ToolCall(*sent.tool), directory, can_remark=agent.remarks_before_edit)
 
 
 def _checkout(directory: Path, deadline: float) -> WorkTree:

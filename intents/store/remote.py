@@ -4,8 +4,8 @@ import json
 import re
 import threading
 from collections.abc import Mapping
-from concurrent.futures import Future
 from http.client import HTTPException
+from queue import Empty, SimpleQueue
 from urllib import request
 from urllib.parse import urlencode, urlsplit
 
@@ -20,6 +20,8 @@ _LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 _VISIBLE_ASCII = re.compile(r"[!-~]+")
 _MAX_QUOTED_CHARACTERS = 200
 
+_Answer = SimpleQueue[tuple[int, bytes] | StoreError]
+
 
 class RemoteStore:
     def __init__(self, url: str, token: str) -> None:
@@ -32,13 +34,16 @@ class RemoteStore:
         """Raises StoreError, after `seconds` at the latest."""
         given = {name: value for name, value in query.items() if value}
         address = f"{self._url}{BRIEFING_PATH}?{urlencode(given, errors='replace')}"
-        answer: Future[tuple[int, bytes]] = Future()
+        answer: _Answer = SimpleQueue()
         # A socket's timeout bounds neither the name look-up nor an answer that trickles in.
         threading.Thread(target=self._fetch, args=(address, seconds, answer), daemon=True).start()
         try:
-            status, body = answer.result(seconds)
-        except TimeoutError:
+            outcome = answer.get(timeout=seconds)
+        except Empty:
             raise self._failure(f"no answer within {seconds:g} s") from None
+        if isinstance(outcome, StoreError):
+            raise outcome
+        status, body = outcome
         if status != 200:
             raise self._failure(_explanation(status, body))
         if len(body) > MAX_BYTES:
@@ -50,7 +55,7 @@ class RemoteStore:
                 "the answer is not a briefing; check the URL, or upgrade intent-anchors"
             ) from None
 
-    def _fetch(self, address: str, seconds: float, answer: Future[tuple[int, bytes]]) -> None:
+    def _fetch(self, address: str, seconds: float, answer: _Answer) -> None:
         # Built by hand so that it has no redirect handler, which would pass the token on.
         opener = request.OpenerDirector()
         if urlsplit(address).scheme == "https":
@@ -62,11 +67,11 @@ class RemoteStore:
         asking = request.Request(address, headers={"Authorization": f"Bearer {self._token}"})
         try:
             with opener.open(asking, timeout=2 * seconds) as response:
-                answer.set_result((response.status, response.read(MAX_BYTES + 1)))
+                answer.put((response.status, response.read(MAX_BYTES + 1)))
         except OSError as error:
-            answer.set_exception(self._failure(str(getattr(error, "reason", error))))
+            answer.put(self._failure(str(getattr(error, "reason", error))))
         except (HTTPException, ValueError) as error:
-            answer.set_exception(self._failure(f"no valid HTTP answer ({type(error).__name__})"))
+            answer.put(self._failure(f"no valid HTTP answer ({type(error).__name__})"))
 
     def _failure(self, cause: str) -> StoreError:
         return StoreError(f"store {self._url}: {cause}")

@@ -28,6 +28,7 @@ from bot.services.hooks import objections  # noqa: F401  Loaded once, and not in
 from bot.services.hooks.agent_guard import Guard
 from bot.services.hooks.agent_memory import SessionFile
 from bot.services.hooks.checkout import find_checkout
+from bot.services.hooks.turn import note_turn
 from intents.git import git_bytes
 from intents.model import State, utc_now
 from intents.vocabulary.vocabulary import Vocabulary
@@ -130,7 +131,7 @@ def replay(clone, count):
         clone.git("checkout", "-q", "-f", "-B", "replay", f"{commit}^")
         clone.git("clean", "-qfdx")
         asked, replies = guard(clone, commit), []
-        asked.note_turn(is_new=True)
+        note_turn(clone.path, asked.session.turn_file(clone.path), 600, is_new=True)
         for path, status in changes.items():
             content = None if status == "D" else git_bytes(clone.path, "show", f"{commit}:{path}")
             text = content and decode(content)

@@ -23,7 +23,7 @@ from tests.bot.agents.team import decide, live
 from tests.daemon import ANCHORS, Daemon
 from tests.repository import Repository
 
-ROUNDS, STARTS, LOAD = 2, 20, 6
+ROUNDS, STARTS, LOAD = 5, 20, 6
 CONFIG = "redis:\n  pool:\n    size: 10\n"
 _ADOPT_ORPHANS = 36
 
@@ -31,7 +31,12 @@ _ADOPT_ORPHANS = 36
 def run(clone, arguments, sent="", environment=None):
     """The output, and the CPU seconds of all that it started."""
     bystanders = set(_children())
-    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    options = {
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.DEVNULL,
+        "text": True,
+    }
     variables = os.environ | (environment or {})
     process = subprocess.Popen([ANCHORS, *arguments], cwd=clone.path, env=variables, **options)
     process.stdin.write(sent)

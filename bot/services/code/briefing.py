@@ -13,7 +13,7 @@ from intents.errors import StoreError
 from intents.store.briefing import Briefing
 
 # A hook's patience with a daemon. Every edit waits for it, so it is short.
-HOOK_SECONDS = 3.0
+HOOK_SECONDS = 2.0
 PATIENT_SECONDS = 10.0
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from anchors.markup import code_span, visible
 from anchors.text import text_of
@@ -20,8 +20,8 @@ from bot.services.hooks.agent_memory import SessionFile, newsworthy, reminder
 from bot.services.hooks.checkout import WorkTree
 from bot.services.hooks.concern import bound_to, may_go_against
 from bot.services.hooks.detached import Errand, short_cause
+from bot.services.hooks.reply import Reply
 from bot.services.hooks.turn import Turn
-from intents.errors import AnchorsError
 from intents.model import Intent
 
 MAX_FINDINGS = 10
@@ -39,14 +39,6 @@ _SAID_ONCE = "This is said once. A change that has to stay is worth mentioning t
 _ABOUT_THE_FILE = "# Team decisions about the file being edited"
 
 
-class Reply(NamedTuple):
-    text: str = ""
-    # Whether it holds back the edit, or the end of the turn.
-    blocks: bool = False
-    # Why there is less to say than there should be.
-    failure: str = ""
-
-
 @dataclass(frozen=True)
 class Guard:
     checkout: WorkTree
@@ -61,14 +53,6 @@ class Guard:
     listener: str = ""
     only_advises: bool = False
 
-    def note_turn(self, *, is_new: bool) -> None:
-        """Compaction runs the start hook in the middle of a turn."""
-        file = self.session.turn_file(self.checkout.top)
-        with suppress(OSError, AnchorsError):
-            if is_new or not file.exists():
-                file.unlink(missing_ok=True)
-                Turn.beginning(self.checkout.top).save(file)
-
     def before_edit(self, call: ToolCall, directory: Path, *, can_remark: bool) -> Reply:
         """`can_remark`: whether the agent reads anything but a refusal at this point."""
         return self._in_time(lambda: self._before_edit(call, directory, can_remark), can_remark)
@@ -78,15 +62,20 @@ class Guard:
 
         def remarks() -> Reply:
             paths = [self._placed(directory, edit.path) or "" for edit in _edits_of(call)]
-            intents = self._intents()
-            warning = self._end_of_turn(intents) if self.only_advises else ""
-            return Reply(_joined(warning, self._about_files(intents, paths)))
+            turn = Turn.load(self.session.turn_file(self.checkout.top))
+            warning = self._so_far(turn) if self.only_advises else ""
+            return Reply(_joined(warning, self._about_files(self._intents, paths)))
 
         return self._in_time(remarks, can_remark=True)
 
     def at_stop(self) -> Reply:
+        """The note of a turn is used once, so however the agent answers, this cannot loop."""
+
         def hand_back() -> Reply:
-            text = self._end_of_turn(None)
+            file = self.session.turn_file(self.checkout.top)
+            turn = Turn.load(file)
+            file.unlink(missing_ok=True)
+            text = self._so_far(turn)
             return Reply(text, bool(text) and not self.only_advises)
 
         return self._in_time(hand_back, can_remark=False)
@@ -101,7 +90,7 @@ class Guard:
 
     def _before_edit(self, call: ToolCall, directory: Path, can_remark: bool) -> Reply:
         draft = self._draft(call, directory)
-        intents = self._intents() if draft.written else ()
+        intents = self._intents if draft.written else ()
         findings: list[Finding] = []
         if intents and any(
             may_go_against(intents, path, self._text(path) or "", text or "")
@@ -121,20 +110,14 @@ class Guard:
         warning = _listed(_WARNED, self._untold(findings))
         return Reply(_joined(warning, self._about_files(intents, draft.written)))
 
-    def _end_of_turn(self, intents: Sequence[Intent] | None) -> str:
+    def _so_far(self, turn: Turn | None) -> str:
         top = self.checkout.top
-        turn = Turn.load(self.session.turn_file(top))
-        if turn is None or turn.is_as_it_began(top):
-            return ""
-        if not (intents := self._intents() if intents is None else intents):
+        if turn is None or turn.is_as_it_began(top) or not self._intents:
             return ""
         from bot.services.hooks.objections import against_turn
 
-        findings = self._untold(against_turn(top, self.config, intents, turn), turn)
-        # However the agent answers, a turn is held back only once.
-        if findings and (self.only_advises or self.session.is_first("stop", turn.began)):
-            return _listed(_HANDED_BACK, findings, _SAID_ONCE)
-        return ""
+        findings = against_turn(top, self.config, self._intents, turn)
+        return _listed(_HANDED_BACK, self._untold(findings, turn), _SAID_ONCE)
 
     def _untold(self, findings: Sequence[Finding], turn: Turn | None = None) -> list[Finding]:
         """A doubt is raised once in a session. A sure fault is raised again in a later turn."""
@@ -150,6 +133,7 @@ class Guard:
         untold = (each for each in bound if self.session.is_first(each.tag, self.listener))
         return reminder(_ABOUT_THE_FILE, untold)
 
+    @cached_property
     def _intents(self) -> Sequence[Intent]:
         return self.read_briefing(self.branch, self.now, HOOK_SECONDS).intents
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from anchors.config.formats import format_of, is_code_format
 from intents.model import Intent, Source
 
 if TYPE_CHECKING:
@@ -49,6 +48,8 @@ def named_in(prompt: str, intents: Collection[Intent]) -> list[Intent]:
 
 def may_go_against(intents: Sequence[Intent], path: str, before: str, after: str) -> bool:
     """False where the edit is in no bound file and has none of the decisions' words."""
+    from anchors.config.formats import format_of, is_code_format
+
     from_chat = [intent for intent in intents if intent.source is Source.CHAT]
     if bound_to(from_chat, [path]):
         return True
@@ -65,6 +66,7 @@ def may_go_against(intents: Sequence[Intent], path: str, before: str, after: str
 
 def _may_bring_in(intents: Sequence[Intent], path: str, after: str) -> bool:
     """The whole file counts, since a new call may go through an old import."""
+    from anchors.config.formats import format_of
     from anchors.languages.registry import is_code
     from anchors.verify.bans import bans_of, ruled_out
 

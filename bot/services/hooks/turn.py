@@ -4,12 +4,13 @@ import os
 import time
 import zlib
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from anchors.history.cache import read_cache, write_cache
 from anchors.text import text_of
-from intents.git import git, git_bytes
+from intents.git import DEFAULT_TIMEOUT_SECONDS, GitError, git, git_bytes
 
 MAX_NOTED_FILES = 200
 MAX_NOTED_BYTES = 2**18
@@ -18,8 +19,7 @@ _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 _HEAD = "# branch.oid "
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(NamedTuple):
     began: float
     # None before the first commit.
     commit: str | None
@@ -27,10 +27,10 @@ class Turn:
     uncommitted: dict[str, list[int] | None]
 
     @classmethod
-    def beginning(cls, top: Path) -> "Turn":
+    def beginning(cls, top: Path, seconds: float = DEFAULT_TIMEOUT_SECONDS) -> "Turn":
         began = time.time()
         options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
-        listing = git_bytes(top, "status", *options, "--ignore-submodules")
+        listing = git_bytes(top, "status", *options, "--ignore-submodules", timeout=seconds)
         entries = os.fsdecode(listing).split("\0")
         head = next(each.removeprefix(_HEAD) for each in entries if each.startswith(_HEAD))
         uncommitted = {
@@ -43,9 +43,6 @@ class Turn:
     def load(cls, file: Path) -> "Turn | None":
         saved = read_cache(file)
         return cls(**saved) if saved else None
-
-    def save(self, file: Path) -> None:
-        write_cache(file, asdict(self))
 
     def is_as_it_began(self, top: Path) -> bool:
         now = Turn.beginning(top)
@@ -70,6 +67,14 @@ class Turn:
 
         kept = SequenceMatcher(None, before, now).get_matching_blocks()
         return not any(start < line <= start + size for _, start, size in kept)
+
+
+def note_turn(top: Path, file: Path, seconds: float, *, is_new: bool) -> None:
+    """Compaction runs the start hook in the middle of a turn. With no note, nothing is blamed."""
+    with suppress(OSError, GitError):
+        if is_new or not file.exists():
+            file.unlink(missing_ok=True)
+            write_cache(file, Turn.beginning(top, seconds)._asdict())
 
 
 def _paths(entries: list[str]) -> Iterator[str]:

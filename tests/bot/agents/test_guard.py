@@ -6,9 +6,11 @@ import pytest
 
 from bot.resources import briefing_reader
 from bot.services.edits.tool_calls import ToolCall
-from bot.services.hooks.agent_guard import Guard, Reply
+from bot.services.hooks.agent_guard import Guard
 from bot.services.hooks.agent_memory import SessionFile
 from bot.services.hooks.checkout import find_checkout
+from bot.services.hooks.reply import Reply
+from bot.services.hooks.turn import note_turn
 from intents.model import utc_now
 from tests.anchors.pack.shop import BRANCH, FILES, STORE
 from tests.bot.agents.team import decide, live
@@ -26,6 +28,11 @@ def guard(repository, session="s", seconds=60, **options):
     return Guard(
         checkout, None, BRANCH, utc_now(), time.monotonic() + seconds, read, file, **options
     )
+
+
+def begin_turn(repository, session="s", is_new=True):
+    file = guard(repository, session).session.turn_file(repository.path)
+    note_turn(repository.path, file, 60, is_new=is_new)
 
 
 def propose(repository, folder="", options=None, **arguments):
@@ -64,7 +71,7 @@ def test_a_contrary_edit_is_always_refused_and_the_decided_one_hears_of_its_deci
 
 def test_an_edit_against_an_unconfirmed_report_is_refused_once(shop):
     decide(shop, live("increase", "redis", "pool", key=KEY, branch=None, branch_rule=None))
-    guard(shop).note_turn(is_new=True)
+    begin_turn(shop)
     first = resize(shop, 10, 4)
     assert (first.blocks, "unconfirmed report" in first.text) == (True, True)
     assert not resize(shop, 10, 4).blocks
@@ -80,7 +87,7 @@ def test_a_refusal_that_cannot_be_remembered_is_not_made(shop):
 
 
 def test_advice_holds_nothing_back(decided):
-    guard(decided).note_turn(is_new=True)
+    begin_turn(decided)
     warning = resize(decided, 10, 4, only_advises=True)
     assert (warning.blocks, "is lowered" in warning.text) == (False, True)
     decided.write({"src/new.ts": IMPORT})
@@ -141,25 +148,26 @@ def test_a_failure_lets_the_edit_through_and_is_told_once(decided, monkeypatch):
 
 
 def test_a_slow_check_lets_the_edit_through(decided, monkeypatch):
-    monkeypatch.setattr(Guard, "_intents", lambda _: time.sleep(2))
+    monkeypatch.setattr(Guard, "_intents", property(lambda _: time.sleep(2)))
     late = resize(decided, 10, 4, seconds=0)
     assert (late.blocks, "longer than a hook may wait" in late.text) == (False, True)
 
 
 @pytest.mark.parametrize("commits", [False, True])
 def test_a_turns_changes_are_handed_back_once(decided, commits):
-    guard(decided).note_turn(is_new=True)
+    begin_turn(decided)
     assert guard(decided).at_stop() == Reply()
+    begin_turn(decided)
     decided.write(sized(4) | {"src/新 file.ts": IMPORT})
     if commits:
         decided.commit("Tune")
-    guard(decided).note_turn(is_new=False)
+    begin_turn(decided, is_new=False)
     handed = guard(decided).at_stop()
     assert handed.blocks
     assert ("is lowered" in handed.text, "`src/新 file.ts:1`" in handed.text) == (True, True)
     decided.write({"src/other.ts": IMPORT})
     assert guard(decided).at_stop() == Reply()
-    guard(decided).note_turn(is_new=True)
+    begin_turn(decided)
     decided.write(sized(3))
     later = guard(decided).at_stop().text
     assert ("is lowered" in later, "moment" in later) == (True, False)
@@ -170,7 +178,7 @@ def test_what_was_there_before_the_turn_is_not_blamed(shop, commits):
     shop.write(sized(4) | {"src/a b.ts": IMPORT, ".env": f"PASSWORD={CANARY}"})
     if commits:
         shop.commit("Before", at=utc_now() - timedelta(hours=1))
-    guard(shop).note_turn(is_new=True)
+    begin_turn(shop)
     decide(shop, live("increase", "redis", "pool", key=KEY), live("remove", "moment"))
     shop.write(sized(4, more="name: shop\n") | {"src/a b.ts": f"// Dates.\n{IMPORT}"})
     assert guard(shop).at_stop() == Reply()
@@ -179,7 +187,7 @@ def test_what_was_there_before_the_turn_is_not_blamed(shop, commits):
 
 def test_a_key_that_was_removed_before_the_turn_is_not_blamed(decided):
     decided.write({CONFIG: "redis:\n  password: hunter2\n"})
-    guard(decided).note_turn(is_new=True)
+    begin_turn(decided)
     decided.write({CONFIG: "redis:\n  password: hunter2\na: 1\nb: 2\nc: 3\n"})
     assert guard(decided).at_stop() == Reply()
 
@@ -188,9 +196,30 @@ def test_commits_that_the_agent_only_fetched_are_not_blamed(decided):
     decided.branch("colleague")
     decided.commit("Tune", sized(4), at=utc_now() - timedelta(hours=1))
     decided.switch(BRANCH)
-    guard(decided).note_turn(is_new=True)
+    begin_turn(decided)
     decided.git("merge", "-q", "colleague")
     assert guard(decided).at_stop() == Reply()
+
+
+def test_a_persons_edit_after_the_turn_is_not_blamed_even_if_no_prompt_hook_runs(decided):
+    begin_turn(decided)
+    guard(decided).at_stop()
+    decided.write(sized(4))
+    assert guard(decided).at_stop() == Reply()
+
+
+def test_the_default_branch_with_no_remote_is_guarded_through_commits(decided):
+    decided.switch("main")
+    begin_turn(decided)
+    decided.commit("Tune", sized(4))
+    assert "is lowered" in guard(decided).at_stop().text
+
+
+def test_undoing_what_the_branch_recorded_is_refused(decided, anchors):
+    decided.commit("Update config", sized(50))
+    anchors("sync")
+    refusal = resize(decided, 50, 10)
+    assert (refusal.blocks, "(decided in chat)" in refusal.text) == (True, True)
 
 
 def test_with_no_known_beginning_nothing_is_blamed(decided):
@@ -201,7 +230,7 @@ def test_with_no_known_beginning_nothing_is_blamed(decided):
 def test_before_the_first_commit(repository):
     decide(repository, live("remove", "moment"))
     repository.write({"old.ts": IMPORT})
-    guard(repository).note_turn(is_new=True)
+    begin_turn(repository)
     assert propose(repository, file_path="new.ts", content=IMPORT).blocks
     repository.write({"new.ts": IMPORT})
     handed = guard(repository).at_stop().text

@@ -64,6 +64,7 @@ def test_copilot(shop):
     assert (prompt.startswith("Mend it\n\n"), prompt) == (True, NEWS)
     shop.write(sized(4))
     assert run("copilot", "stop", sent) == BLOCKED
+    run("copilot", "prompt", sent)
     shop.write({"new.ts": IMPORT})
     advice = run("copilot", "edited", edit, options=["--advise"])
     assert advice == {"additionalContext": Text("imports `moment`")}
