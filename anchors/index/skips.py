@@ -24,7 +24,7 @@ _GENERATED_HEADER = re.compile(
 )
 _MINIFIED_LINE_BYTES = 2000
 _OWN_FILES = re.compile(
-    r"(?:^|/)(?:anchors\.toml|\.mcp\.json|\.(?:claude|codex|cursor)/.*|\.github/hooks/.*)$"
+    r"(?:^|/)(?:anchors\.toml|\.mcp\.json|\.(?:claude|codex|cursor)/.*|\.github/(?:hooks/.*|mcp\.json))$"
 )
 _OWN_SETTINGS = ("settings", "third_party")
 _ATTRIBUTES = {
