@@ -22,6 +22,8 @@ from bot.services.repositories import (
     locate,
     refuse_namesake,
     remember_name,
+    remembered_name,
+    write_name,
 )
 from bot.store_settings import StoreSettings
 from intents.errors import AnchorsError, SettingsError
@@ -80,6 +82,8 @@ class Resources:
         if not entries and local_data_directory(self.directory):
             entries = (RepositorySettings(path=self.directory, name=self.settings.repository),)
         store = self.settings.store
+        if self._has_own_unnamed_store():
+            self.existing_store()
         found = tuple(locate(entry, self._base, self.data_directory, store) for entry in entries)
         names = [repository.name for repository in found]
         if twice := next((name for name in names if names.count(name) > 1), None):
@@ -114,10 +118,20 @@ class Resources:
             links=self.settings.links,
             hash_secret=read_secret("ANCHORS_HASH_KEY"),
         )
+        if self._has_own_unnamed_store() and len(names := store.team.repositories()) == 1:
+            write_name(self.directory, None, next(iter(names)))
         # There may be no daemon to do it. A reader without the right to write carries on.
         with suppress(AnchorsError):
             self._erase_outlived(store)
         return store
+
+    def _has_own_unnamed_store(self) -> bool:
+        """A store inside a checkout is that checkout's, whatever its remote is called now."""
+        settings = self.settings
+        if settings.store or settings.data_directory or settings.repositories:
+            return False
+        is_inside = self.has_database and local_data_directory(self.directory) is not None
+        return is_inside and not remembered_name(self.directory, None)
 
     def erase_copies(self, store: "Store") -> None:
         """Remove erased intents from the agents' files, in this and every watched checkout."""

@@ -134,6 +134,9 @@ class StoreSettings:
             name = default_name(here, remote)
             if self.store or self.data:
                 refuse_namesake(registered, name, remote)
+            elif len(registered) == 1 and not self.named:
+                # The store is inside this checkout.
+                name = next(iter(registered))
         if registered and name not in registered:
             raise StoreError(
                 f"the store knows no repository called {name}; "

@@ -103,11 +103,15 @@ def _project_path(remote: str | None) -> str:
 
 def remember_name(repository: WatchedRepository, store: str | None) -> None:
     if repository.settings.path and is_name_guessed(repository, store):
-        file = _name_file(repository.directory, store)
-        # A daemon may have the checkout only to read.
-        with suppress(OSError):
-            file.parent.mkdir(0o700, exist_ok=True)
-            file.write_text(f"{repository.name}\n", "utf-8")
+        write_name(repository.directory, store, repository.name)
+
+
+def write_name(directory: Path, store: str | None, name: str) -> None:
+    file = _name_file(directory, store)
+    # A daemon may have the checkout only to read.
+    with suppress(OSError):
+        file.parent.mkdir(0o700, exist_ok=True)
+        file.write_text(f"{name}\n", "utf-8")
 
 
 def _name_file(directory: Path, store: str | None) -> Path:

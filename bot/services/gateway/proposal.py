@@ -11,6 +11,7 @@ from bot.services.edits.draft import Draft
 from bot.services.edits.file_edits import Copy, FileEdit, MisfitError, Unread
 from bot.services.edits.tool_calls import ToolCall, effects_of
 from bot.services.gateway.reply_code import snippets_in
+from intents.vocabulary.tokens import parts_of
 
 MAX_EDITS = 500
 # The newest.
@@ -103,8 +104,10 @@ def _loose_code(call: ToolCall) -> Iterator[Snippet]:
     """Of a tool that runs or submits code, or ends the task with an answer."""
     fields = call.fields() or {}
     code, language = fields.get("code"), fields.get("language") or fields.get("lang")
-    if isinstance(code, str) and (language or "python" in call.name.lower()):
-        yield Snippet(code, str(language or "python"))
+    # A tool may have its language in its name, as in `run_python`.
+    named = (word for word in parts_of(call.name) if len(word) > 3 and Snippet("", word).is_code)
+    if isinstance(code, str) and (language := language or next(named, None)):
+        yield Snippet(code, str(language))
     elif not {"command", "cmd"} & fields.keys():
         for text in fields.values():
             yield from snippets_in(text) if isinstance(text, str) and "```" in text else ()

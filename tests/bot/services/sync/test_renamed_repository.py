@@ -21,6 +21,20 @@ def test_a_checkout_whose_remote_is_renamed_or_added(repository, anchors, first)
     assert "increase-redis-pool" in anchors("compress").stdout
 
 
+@pytest.mark.parametrize("command", ["compress", "sync"])
+def test_a_released_store_that_never_noted_its_name(repository, anchors, command):
+    repository.commit("Start", {"redis.py": "pool = 1\n"})
+    repository.git("remote", "add", "origin", "https://git.example.com/acme/shop.git")
+    anchors("add", "raise the redis pool")
+    (noted,) = (repository.path / ".git" / "anchors").glob("name-*")
+    noted.unlink()
+    repository.git("remote", "set-url", "origin", "https://git.example.com/acme/store.git")
+
+    anchors(command)
+
+    assert "increase-redis-pool" in anchors("compress").stdout
+
+
 def test_a_mirror_whose_address_changes(team, tmp_path):
     team.configure(url=str(team.git.path))
     team.start("cache", RAISE_POOL)
