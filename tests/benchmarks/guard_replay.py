@@ -3,9 +3,10 @@
     python -m tests.benchmarks.guard_replay COMMITS-EACH REPOSITORY...
 
 Each commit is a turn on a new branch, and each of its files a call of Write or a deletion. What is
-unrelated is settled by plain text: no changed row of any replayed commit has the decision's word.
-Keys are taken first from the files that the commits change most. To show that the guard is awake,
-each key is then changed, and each library imported.
+unrelated is settled by plain text: no changed row of any replayed commit has the decision's word,
+or is its key's row with other digits, as when a version is set through a variable. Keys are taken
+first from the files that the commits change most. To show that the guard is awake, each key is
+then changed, and each library imported.
 """
 
 import json
@@ -97,14 +98,21 @@ def _still_keys(file, path, changed):
     """Up to two numbers or versions, each with the file as it would be with another value."""
     content, found = file.read_bytes(), []
     rows = (decode(content) or "").split("\n")
+    shapes = {_shape(row[1:]) for row in changed.split("\n")}
     for entry in read_config(path, content).entries:
         word, number = re.split(r"[.\[\]]+", entry.key.strip("]"))[-1].lower(), entry.line - 1
         value = str(entry.value)
         if re.fullmatch(r"[\d.]+", value) and value in rows[number] and word not in changed:
+            if _shape(rows[number]) in shapes:
+                continue
             row = f"9{value}".join(rows[number].rsplit(value, 1))
             edited = "\n".join([*rows[:number], row, *rows[number + 1 :]])
             found.append((f"{path}::{entry.key}", edited))
     return found[:2]
+
+
+def _shape(row):
+    return re.sub(r"[\d.\s]", "", row.lower())
 
 
 def guard(clone, session):
