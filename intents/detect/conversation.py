@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from intents.detect.replies import Reply
-from intents.detect.topics import Topic
 from intents.detect.turn import Finding, Turn
+from intents.reading.topics import Topic
 
 MOST_CONVERSATIONS = 500
 MOST_TURNS = 100

@@ -4,18 +4,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from intents.attribution.mention import Mention, MentionKind
-from intents.detect.actions import RESIZES
-from intents.detect.clause import Frame
+from intents.detect.candidates import Candidate, candidates_in
 from intents.detect.conversation import Memory, Note, latest_topics, proposal_meant
 from intents.detect.places import mentions_of
-from intents.detect.reading import Candidate, read_message
 from intents.detect.replies import Reply, rejected_up_to, reply_in
 from intents.detect.rules import KeywordRule, RuleBook
-from intents.detect.scoring import THRESHOLD, probability
-from intents.detect.topics import last_topics
 from intents.detect.turn import Finding, Turn
 from intents.match.said import Said, read_said
 from intents.model import Action, Decision
+from intents.reading.actions import RESIZES
+from intents.reading.prose import own_words
+from intents.reading.topics import last_topics
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -52,20 +51,19 @@ class Detector:
     ) -> list[Finding]:
         """The decisions that a message makes, or the proposal that it accepts."""
         before = self._memory.before(turn)
-        reading = read_message(
-            text[:LONGEST_MESSAGE], self.vocabulary, mentions, latest_topics(before)
-        )
+        text = text[:LONGEST_MESSAGE]
+        prose = own_words(text, mentions)
+        candidates = candidates_in(text, self.vocabulary, mentions, latest_topics(before))
         mentions = mentions[:MOST_MENTIONS]
-        reply = reply_in(reading.sentences)
-        candidates = [c for c in reading.candidates if not c.is_guess]
+        reply = reply_in(prose)
         if reply is Reply.OBJECTION:
-            candidates = _not_objected_to(candidates, rejected_up_to(reading.sentences), before)
+            candidates = _not_objected_to(candidates, rejected_up_to(prose), before)
         found = self._findings(candidates, mentions, text, bind)
         decided = _distinct([finding for c, finding in found if not c.is_proposal])
         proposed = _distinct([finding for c, finding in found if c.is_proposal])
         ruled = [
             Finding(_finished(decision, KEYWORD_RULE_CONFIDENCE), tuple(mentions))
-            for decision in self._rule_book.decisions(reading.sentences)
+            for decision in self._rule_book.decisions(prose)
         ]
         meant = None if proposed else proposal_meant(before, reply)
         accepted = _accepted(self._memory.open_proposal(turn, meant)) if meant else []
@@ -73,7 +71,7 @@ class Detector:
             decided = []
         else:
             accepted = []
-        topics = last_topics(reading.sentences, self.vocabulary)
+        topics = last_topics(prose, self.vocabulary)
         self._memory.remember(Note(turn, topics, proposed, reply, meant if accepted else None))
         return _distinct(decided + accepted + ruled)
 
@@ -95,17 +93,15 @@ class Detector:
         text: str,
         bind: KeyBinder | None,
     ) -> list[tuple[Candidate, Finding]]:
-        weighed = ((c, probability(c.language, c.frame, c.features)) for c in candidates)
-        passed = [(c, confidence) for c, confidence in weighed if confidence >= THRESHOLD]
         found: list[tuple[Candidate, Finding]] = []
-        for candidate, confidence in passed:
+        for candidate in candidates:
             own = mentions_of(candidate.start, candidate.end, mentions, text)
-            finding = Finding(_finished(candidate.decision, confidence), own)
+            finding = Finding(_finished(candidate.decision, candidate.decision.confidence), own)
             if bind and len(found) < MOST_DECISIONS:
-                # A clause may reach back to the "let's" that it shares with the one before.
-                ends = (other.end for other, _ in passed if other.end < candidate.end)
+                # Two clauses may share the words between them.
+                ends = (other.end for other in candidates if other.end < candidate.end)
                 start = max(candidate.start, *ends, 0)
-                apart = (c for c, _ in passed if c.end <= start or c.end > candidate.end)
+                apart = (c for c in candidates if c.end <= start or c.end > candidate.end)
                 rest = _without(text, apart)
                 alone = rest[:start] + text[start : candidate.end] + rest[candidate.end :]
                 alone = _without(alone, _places(mentions))
@@ -128,7 +124,7 @@ def _not_objected_to(
         )
 
     # "No, I'll raise it myself" is the speaker's own.
-    return [c for c in candidates if c.frame in (Frame.COMMIT, Frame.REPORT) or not is_repeated(c)]
+    return [c for c in candidates if c.is_speakers_own or not is_repeated(c)]
 
 
 def _places(mentions: Iterable[Mention]) -> list[Mention]:

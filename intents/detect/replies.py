@@ -1,18 +1,18 @@
 """Tells whether a message agrees or objects."""
 
-from collections.abc import Sequence
+import re
 from enum import Enum, auto
-from itertools import chain, groupby
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
-from intents.detect.words import Word, roles_in
+from intents.vocabulary.word_lists import read_sections
 
 # Beyond this many other words, "ok" opens a remark rather than answers a proposal.
-LONGEST_ASIDE = {"agree": 8, "assent": 2}
+MAX_ASIDE = {"agree": 8, "assent": 2}
 
-_ANSWERS = ("agree", "assent", "object-to", "opposes")
-_QUESTIONS = ("question", "asks")
-_PADDING = ("pause", "filler", "person", "lets")
-_IN_VERDICT = (*_PADDING, "rejects", "first", "third", "pronoun", "determiner", "be", "adverb")
+_ANSWERS = frozenset({"agree", "assent", "demurs", "rejects", "opposes"})
+_PAUSE = re.compile(r"[^,.!?;:\n。…—()]+")
 
 
 class Reply(Enum):
@@ -25,35 +25,45 @@ class Reply(Enum):
     QUESTION = auto()
 
 
-def reply_in(sentences: Sequence[Sequence[Word]]) -> Reply:
-    words = list(chain.from_iterable(sentences))
-    roles = roles_in(words)
-    if roles.isdisjoint(_ANSWERS):
-        return Reply.NONE if roles.isdisjoint(_QUESTIONS) else Reply.QUESTION
-    content = [word for word in words if word.has(*_ANSWERS) or not word.has(*_PADDING)]
-    opens_against = any(word.has("object-to") for word in content[:2])
-    if opens_against or "opposes" in roles or ("rejects" in roles and rejected_up_to(sentences)):
+class _Lists(NamedTuple):
+    sections: dict[str, str]
+    word: re.Pattern[str]
+
+
+def reply_in(prose: str) -> Reply:
+    kinds = _kinds(prose)
+    if {"demurs", "rejects"} & set(kinds[:2]) or "opposes" in kinds or rejected_up_to(prose):
         return Reply.OBJECTION
-    if not roles.isdisjoint(_QUESTIONS):
+    if "asks" in kinds:
         return Reply.QUESTION
-    if not content[0].has("agree", "assent"):
+    if not kinds or kinds[0] not in MAX_ASIDE or {"reserves", "demurs", "rejects"} & set(kinds):
         return Reply.NONE
-    aside = [word for word in content if not word.has("agree", "assent")]
-    if not roles_in(aside).isdisjoint({"but", "not", "dont", "condition", "hedge", "object-to"}):
-        return Reply.NONE
-    kind = "agree" if "agree" in roles else "assent"
-    # "+1 to lunch" agrees with something else.
-    if len(aside) > LONGEST_ASIDE[kind] or "social" in roles_in(aside):
+    kind = "agree" if "agree" in kinds else "assent"
+    if sum(each not in _ANSWERS for each in kinds) > MAX_ASIDE[kind]:
         return Reply.NONE
     return Reply.AGREEMENT if kind == "agree" else Reply.ASSENT
 
 
-def rejected_up_to(sentences: Sequence[Sequence[Word]]) -> int:
+def rejected_up_to(prose: str) -> int:
     """The offset of a verdict such as "..., no way", which takes back what went before. Or 0."""
-    words = chain.from_iterable(sentences)
-    offset = 0
-    for _, group in groupby(words, key=lambda word: "pause" in word.roles):
-        phrase = list(group)
-        if phrase[-1].has("rejects") and all(word.has(*_IN_VERDICT) for word in phrase):
-            offset = phrase[0].tokens[0].start
-    return offset
+    phrases = _PAUSE.finditer(prose.replace(" - ", " — "))
+    verdicts = (
+        p for p in phrases if set(kinds := _kinds(p[0])) <= {"rejects", "opposes"} and kinds
+    )
+    return max((verdict.start() for verdict in verdicts), default=0)
+
+
+def _kinds(text: str) -> list[str]:
+    """The list that each word or phrase is in, without the padding."""
+    sections, word = _lists()
+    kinds = (sections.get(found, "other") for found in word.findall(text.lower()))
+    return [kind for kind in kinds if kind != "padding"]
+
+
+@cache
+def _lists() -> _Lists:
+    listed = read_sections(Path(__file__).with_suffix(".txt"))
+    sections = {phrase: name for name, phrases in listed.items() for phrase in phrases}
+    longest_first = sorted(sections, key=len, reverse=True)
+    spelled = (re.escape(p) + r"(?![\w'-])" * (p.isascii() and p != "?") for p in longest_first)
+    return _Lists(sections, re.compile("|".join([*spelled, r"\w[\w'.-]*\w|\w|[一-鿿]"]), re.ASCII))

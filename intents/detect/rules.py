@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from intents.detect.words import Word
 from intents.errors import AnchorsError
 from intents.model import Decision
 from intents.vocabulary.names import normalise_term
 from intents.vocabulary.tags import split_tag
-from intents.vocabulary.tokens import fold, parts_of
+from intents.vocabulary.tokens import fold, parts_of, tokenize
 from intents.vocabulary.vocabulary import Vocabulary
 
 MOST_KEYWORDS = 8
@@ -57,10 +56,10 @@ class RuleBook:
             if (shape := split_tag(rule.tag))
         ]
 
-    def decisions(self, sentences: Sequence[Sequence[Word]]) -> list[Decision]:
+    def decisions(self, prose: str) -> list[Decision]:
         if not self._rules:
             return []
-        tokens = [token for sentence in sentences for word in sentence for token in word.tokens]
+        tokens = tokenize(prose)
         terms = {term.name for term in self.vocabulary.match(tokens)}
         spaced = _spaced(" ".join(token.cased for token in tokens))
         return [

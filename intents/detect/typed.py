@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from intents.detect.candidates import candidates_in
 from intents.detect.detector import LONGEST_MESSAGE, MOST_DECISIONS
-from intents.detect.reading import read_message
 from intents.model import Decision
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.tags import split_tag
 from intents.vocabulary.vocabulary import Vocabulary
+
+LEAST_CONFIDENCE = 0.05
 
 
 def parse_typed(text: str, vocabulary: Vocabulary) -> list[Decision]:
@@ -18,7 +20,10 @@ def parse_typed(text: str, vocabulary: Vocabulary) -> list[Decision]:
         found = [shape.decision(vocabulary)]
     else:
         words = text if " " in text else text.replace("-", " ")
-        # The command says that this is a decision, so nothing is weighed.
-        found = [candidate.decision for candidate in read_message(words, vocabulary).candidates]
+        # The command says that this is a decision, so little more is asked of the words.
+        found = [
+            replace(c.decision, confidence=1.0)
+            for c in candidates_in(words, vocabulary, least=LEAST_CONFIDENCE)
+        ]
     named = [decision for decision in dict.fromkeys(found) if decision.is_named] or found[:1]
     return [replace(d, weakens_security=weakens_security(d)) for d in named[:MOST_DECISIONS]]

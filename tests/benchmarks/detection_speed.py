@@ -18,8 +18,7 @@ from tests.benchmarks.chat.corpus import DURASPACE, read_community
 from tests.benchmarks.chat.phrasing import LANGUAGES, read_examples
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
-MESSAGES = 2_000
-RUNS = 3
+MESSAGES = 500
 GROWTH = 8
 REPOSITORY_NAMES = 50_000
 HOSTILE_REPEATS = (
@@ -37,6 +36,7 @@ HOSTILE_REPEATS = (
         "a-",
         "1.",
     ),
+    *("sysctl a=1 ", "helm upgrade --set a=1,", "kubectl -a scale ", "set global a=1\n"),
     *("no, ", "pool down to 5 ", "a over ", "[ ", "did the upgrade ", "不用", "3改5"),
     *("`", '"', "'a ", "~a", "_", "@", ":a", "http://", " ", "\n", "> \n", "."),
 )
@@ -45,10 +45,10 @@ HOSTILE_REPEATS = (
 @click.command(help=__doc__)
 @click.argument("irclogs", required=False, type=click.Path(exists=True, path_type=Path))
 def main(irclogs):
+    click.echo(f"peak memory before the first message: {peak_megabytes()} MB")
     for language, text in (("English", "let's raise the pool"), ("Chinese", "把超时调大")):
         click.echo(f"first {language} message, with loading: {seconds_to_read([text]):.2f} s")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    click.echo(f"peak memory of the process so far: {peak} MB")
+    click.echo(f"peak memory of the process so far: {peak_megabytes()} MB")
     sets = {f"model-written {name}": read_examples(name) for name in LANGUAGES}
     if irclogs:
         chat = read_community(DURASPACE, irclogs)
@@ -57,11 +57,14 @@ def main(irclogs):
     for name, messages in sets.items():
         texts = [messages[number % len(messages)].text for number in range(MESSAGES)]
         length = sum(map(len, texts)) / MESSAGES
-        click.echo(
-            f"{name}: {MESSAGES / best_of(texts):,.0f} a second, {length:.0f} characters each"
-        )
+        rate = MESSAGES / seconds_to_read(texts)
+        click.echo(f"{name}: {rate:,.0f} a second, {length:.0f} characters each")
     report_hostile_repeats()
     report_large_vocabulary()
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
 
 
 def report_hostile_repeats():
@@ -69,7 +72,9 @@ def report_hostile_repeats():
     for unit in HOSTILE_REPEATS:
         text = unit * (LONGEST_MESSAGE // len(unit))
         whole = seconds_to_read([text])
-        rows.append((whole / (GROWTH * best_of([text[: len(text) // GROWTH]])), whole, unit))
+        rows.append(
+            (whole / (GROWTH * seconds_to_read([text[: len(text) // GROWTH]])), whole, unit)
+        )
     ratio, _, unit = max(rows)
     click.echo(f"worst time a character at {GROWTH} times the length: {ratio:.2f}x ({unit!r})")
     _, seconds, unit = max(rows, key=lambda row: row[1])
@@ -82,10 +87,6 @@ def report_large_vocabulary():
     started = time.process_time()
     Vocabulary.load(repository_names=names[:REPOSITORY_NAMES])
     click.echo(f"loading {REPOSITORY_NAMES:,} names: {time.process_time() - started:.2f} s")
-
-
-def best_of(texts):
-    return min(seconds_to_read(texts) for _ in range(RUNS))
 
 
 def seconds_to_read(texts):

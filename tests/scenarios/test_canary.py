@@ -26,6 +26,7 @@ SAYINGS = (
     f"let's migrate from {CANARY} to postgres on feat/{CANARY}",
     f"let's set `{CANARY}_TIMEOUT` to {CANARY}, see <https://{CANARY}.example/pull/1|{CANARY}>",
     f"把 {CANARY} 的超时调大",
+    f"sysctl -w {CANARY}.timeout={CANARY}",
     f"{DECISION} \ud83d\x00",
     f"{DECISION} " * 1_000,
 )
@@ -70,7 +71,7 @@ def test_the_daemon_keeps_no_text(repository, tmp_path, disk):
 
 
 def test_detect_and_replay_keep_no_text(repository, tmp_path, tmp_path_factory, disk):
-    good = [json.dumps({"text": text, "user": CANARY}) for text in SAYINGS[:6]]
+    good = [json.dumps({"text": text, "user": CANARY}) for text in SAYINGS[:7]]
     bad = [CANARY, f'{{"text": "{CANARY}', f'["{CANARY}"]', f'{{"{CANARY}": 1}}']
     bad += [json.dumps({"text": CANARY, name: [CANARY]}) for name in ("text", "user", "id")]
     bad += [json.dumps({"text": DECISION, "ts": CANARY}), f'{{"text": "{CANARY}\udcff"}}']

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from bot.services.chat.replay import Summary
 
 MAX_TAGS_SHOWN = 15
+
+Step = TypeVar("Step")
 
 
 @click.command()
@@ -59,7 +61,7 @@ def _replay_lines(resources: "Resources", path: Path, channels: tuple[str, ...])
     with click.open_file(str(path), "rb") as stream:
         chosen = (
             line
-            for line in read_message_lines(stream, resources.clock)
+            for line in _with_progress(read_message_lines(stream, resources.clock))
             if isinstance(line, BadLine) or matches(patterns, "", line.pointer.channel.name)
         )
         return _replay(resources, chosen, store=True)
@@ -68,22 +70,29 @@ def _replay_lines(resources: "Resources", path: Path, channels: tuple[str, ...])
 def _replay_export(
     resources: "Resources", path: Path, channels: tuple[str, ...], store: bool
 ) -> "Summary":
-    from rich.console import Console
-    from rich.progress import track
-
     from bot.services.chat.replay import choose_channels
     from bot.wiring import slack_export
 
-    console = Console(stderr=True)
     with slack_export(path) as export:
         days = export.days(choose_channels(export, channels, resources.settings.channels))
 
         def events() -> Iterator["Message | ThumbsUp"]:
-            quiet = not console.is_terminal
-            for read_day in track(days, "Reading", console=console, transient=True, disable=quiet):
+            for read_day in _with_progress(days):
                 yield from read_day()
 
         return _replay(resources, events(), store=store)
+
+
+def _with_progress(steps: Iterable[Step]) -> Iterable[Step]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        yield from bar.track(steps, description="Reading")
 
 
 def _complaint(summary: "Summary") -> str:

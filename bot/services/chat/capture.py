@@ -21,6 +21,7 @@ class Capture:
         self._clock = clock
         self._keep_expired = keep_expired
         self._interpreter = Interpreter(store, clock, catalog)
+        self.reading_ahead = self._interpreter.reading_ahead
         self._heard: dict[str, datetime] = {}
         self._flushed: dict[str, datetime] = {}
         self._flushed_at: datetime | None = None

@@ -1,5 +1,7 @@
 """Turns chat events into intents. `Interpreter.read` is the one place that opens a message."""
 
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -12,6 +14,7 @@ from intents.attribution.threads import ThreadMemory
 from intents.detect.detector import Detector
 from intents.detect.turn import Finding, Turn
 from intents.model import Captured, Clock, Pointer, chat_intent
+from intents.reading.reader import reading_ahead
 
 if TYPE_CHECKING:
     from intents.store.store import Store
@@ -47,6 +50,13 @@ class Interpreter:
         mapped = self._catalog.mapped_to(message.pointer.channel)
         bind = partial(self._catalog.bind, reachable(known.places, mapped, mentions))
         return self._placed(self._detector.read(turn, text, mentions, bind), turn, known)
+
+    def reading_ahead(self, events: Iterable[Message | ThumbsUp]) -> AbstractContextManager[None]:
+        """Does the slow part of `read` for all of these at once. The block keeps their text."""
+        finder = self._current().finder
+        texts = [event.text for event in events if isinstance(event, Message)]
+        fitting = (text for text in texts if len(text) <= MAX_MESSAGE_CHARACTERS)
+        return reading_ahead([(text, finder.find(text)) for text in fitting])
 
     def agree(self, reaction: ThumbsUp) -> list[Captured]:
         turn = self._turn(reaction.own_pointer, reaction.author, reaction.at)

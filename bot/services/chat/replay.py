@@ -15,7 +15,7 @@ from bot.services.chat.interpreter import Interpreter
 from bot.services.chat.listening import matches
 from bot.services.chat.message_lines import BadLine
 from intents.errors import AnchorsError
-from intents.model import Channel, Clock, Intent
+from intents.model import Captured, Channel, Clock, Intent
 from intents.store.store import Store
 
 # One commit for this many events: quick, yet the daemon never waits long for the write lock.
@@ -107,12 +107,16 @@ def _read(
     interpreter: Interpreter, events: Iterator[Message | ThumbsUp]
 ) -> Iterator[tuple[Message | ThumbsUp, list[Intent]]]:
     agreed_to = None
-    for event in events:
-        if isinstance(event, Message):
-            yield event, [one.intent for one in interpreter.read(event)]
-        elif event.pointer != agreed_to and (captured := interpreter.agree(event)):
-            agreed_to = event.pointer
-            yield event, [one.intent for one in captured]
+    while batch := list(islice(events, BATCH)):
+        read: list[tuple[Message | ThumbsUp, list[Captured]]] = []
+        with interpreter.reading_ahead(batch):
+            for event in batch:
+                if isinstance(event, Message):
+                    read.append((event, interpreter.read(event)))
+                elif event.pointer != agreed_to and (captured := interpreter.agree(event)):
+                    agreed_to = event.pointer
+                    read.append((event, captured))
+        yield from ((event, [one.intent for one in captured]) for event, captured in read)
 
 
 def _stored(
@@ -123,9 +127,11 @@ def _stored(
         if held_for > MAX_LOCK_SECONDS:
             time.sleep(YIELD_SECONDS)
             held_for = 0.0
-        started = time.monotonic()
-        with store.database.writing():
-            changes = [capture.handle(event) for event in batch]
+        # The model is slow, and does its work before the write lock is taken.
+        with capture.reading_ahead(batch):
+            started = time.monotonic()
+            with store.database.writing():
+                changes = [capture.handle(event) for event in batch]
         held_for += time.monotonic() - started
         yield from zip(batch, (change.added for change in changes), strict=True)
     capture.flush_heard()

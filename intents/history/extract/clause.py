@@ -21,6 +21,8 @@ class Clause:
     negated: bool = False
     # Whether it opens with its verb, as an order or a report of the change does.
     direct: bool = True
+    # "Drop x for y": the place may be what is adopted.
+    may_trade: bool = False
 
     @property
     def words(self) -> list[Word]:

@@ -19,6 +19,7 @@ _VAGUE = frozenset({Action.UPDATE, Action.REFACTOR})
 _MOVES = frozenset({Action.MIGRATE, Action.REPLACE})
 _PAUSES = frozenset({",", "-", "—", ":"})
 _REPLACE = Verb("replace", Action.REPLACE, loose=False)
+_TRADES = frozenset({"drop", "ditch", "dump", "abandon", "retire"})
 _PARTICLES = frozenset({"on", "off", "up", "down", "back", "out"})
 
 
@@ -100,7 +101,8 @@ def _clause(words: Sequence[Word]) -> Clause:
     clause = _roles(verb, rest)
     if verb.lemma.endswith(("support", "support for", "supporting")):
         clause = replace(clause, thing=[*clause.thing, Word("support", "support")])
-    return replace(clause, negated=negated)
+    may_trade = verb.lemma in _TRADES and texts_of(rest[len(clause.thing) :])[:1] == ["for"]
+    return replace(clause, negated=negated, may_trade=may_trade)
 
 
 def _without_opening_verb(words: list[Word], negated: bool) -> Clause:

@@ -43,6 +43,8 @@ class Meaning:
 def meanings(clause: Clause, vocabulary: Vocabulary) -> list[Meaning]:
     """One for each thing that the clause acts on."""
     action, firm = action_of(clause, vocabulary)
+    if action is Action.REMOVE and _is_trade(clause, vocabulary):
+        action, clause = Action.REPLACE, replace(clause, new=clause.place, place=())
     if action in MOVES:
         found = [_move(action, clause, vocabulary)]
     else:
@@ -51,6 +53,15 @@ def meanings(clause: Clause, vocabulary: Vocabulary) -> list[Meaning]:
     if clause.negated:
         return [_negated(meaning, clause.verb, vocabulary) for meaning in found]
     return [_without_double_negative(meaning) for meaning in found]
+
+
+def _is_trade(clause: Clause, vocabulary: Vocabulary) -> bool:
+    """To "drop flake8 for ruff" is to replace it, but not to "drop wheels for Python 3.8"."""
+    return clause.may_trade and all(
+        len(side) == 1
+        and [vocabulary.kind(t) for t in terms_of(side, vocabulary)] == [Kind.PRODUCT]
+        for side in (clause.thing, clause.place)
+    )
 
 
 def _negated(meaning: Meaning, verb: Verb | None, vocabulary: Vocabulary) -> Meaning:

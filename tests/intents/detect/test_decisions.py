@@ -253,3 +253,22 @@ def test_known_words_cannot_be_strung_together(chat):
 
     assert len(finding.decision.subjects) == 4
     assert len(many) == MOST_DECISIONS
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        ("Fluentd keeps crashlooping, turning it off there", "disable-fluentd"),
+        ("nginx out, caddy in", "replace-nginx-with-caddy"),
+        ("install iftop on web2", "add"),
+        ("up the storage by 50G", "increase-storage"),
+        (
+            "we're not touching the billing schema until after the audit",
+            "avoid-update-billing-schema",
+        ),
+        ("kubectl scale deploy/api --replicas=6", "update-api-replica"),
+        ("```\nSET GLOBAL max_connections = 500;\n```", "update-max-connection"),
+    ],
+)
+def test_operators_are_understood_as_they_write(chat, text, tag):
+    assert chat.say(text) == [tag]

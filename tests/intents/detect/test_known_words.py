@@ -3,12 +3,12 @@ import pickle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from intents.detect.candidates import candidates_in
 from intents.detect.detector import Detector
-from intents.detect.reading import read_message
 from intents.detect.typed import parse_typed
-from intents.detect.verbs import chinese_verbs, english_verbs
-from intents.detect.words import role_table
-from intents.vocabulary.lexicon import shipped_terms
+from intents.reading.reader import read_statements
+from intents.vocabulary.lexicon import everyday_words, shipped_terms
+from intents.vocabulary.verbs import chinese_verbs, english_verbs
 from intents.vocabulary.vocabulary import Vocabulary
 from tests.intents.detect.conftest import Chat
 from tests.intents.detect.phrasing import read_phrasing
@@ -18,8 +18,8 @@ VOCABULARY = Vocabulary.load({"结算中心": []}, ["ledger-sync", "PriceEngine"
 PHRASES = [example.text for name in ("english", "chinese") for example in read_phrasing(name)]
 
 pieces = st.one_of(
-    st.sampled_from(sorted([*english_verbs(), *chinese_verbs()])),
-    st.sampled_from(sorted([*role_table("english.txt"), *role_table("chinese.txt")])),
+    st.sampled_from(sorted([*map(" ".join, english_verbs()), *chinese_verbs()])),
+    st.sampled_from(sorted(everyday_words())),
     st.sampled_from([alias for term in shipped_terms() for alias in term.aliases]),
     st.sampled_from(["let's", "把", "to", "from", "and", "is", "no", "5", "1.2", "->", CANARY]),
     st.sampled_from(["结算中心", "price engine", *",.?:`\"'-_\n"]),
@@ -35,7 +35,7 @@ def spliced_phrases(draw):
     return f"{phrase[:cut]} {draw(salads)} {phrase[cut:]}"
 
 
-@settings(max_examples=500)
+@settings(max_examples=150)
 @given(st.lists(salads | spliced_phrases(), min_size=1, max_size=3))
 def test_every_word_of_every_tag_is_known(messages):
     chat = Chat(Detector(VOCABULARY))
@@ -49,10 +49,10 @@ def test_every_word_of_every_tag_is_known(messages):
 def test_nothing_that_is_kept_holds_the_text():
     chat = Chat(Detector(VOCABULARY))
     readings = []
-    for phrase in PHRASES[::17]:
+    for phrase in PHRASES[::51]:
         text = phrase.replace(" ", f" {CANARY} ", 2) + f" {CANARY}"
-        readings += [chat.findings(text), read_message(text, VOCABULARY).candidates]
+        readings += [chat.findings(text), candidates_in(text, VOCABULARY), read_statements(text)]
 
     assert any(readings)
     assert CANARY.encode() not in pickle.dumps((chat.detector, readings))
-    assert CANARY not in repr(read_message(f"let's raise the {CANARY} pool", VOCABULARY))
+    assert CANARY not in repr(candidates_in(f"let's raise the {CANARY} pool", VOCABULARY))

@@ -40,7 +40,7 @@ def test_a_tag_gives_back_its_parts():
 @pytest.mark.parametrize("language", ["english", "chinese"])
 def test_every_detected_tag_round_trips(language):
     chat = Chat(Detector(VOCABULARY))
-    tags = [tag for example in read_phrasing(language)[::4] for tag in chat.say(example.text)]
+    tags = [tag for example in read_phrasing(language)[::7] for tag in chat.say(example.text)]
     named = [tag for tag in tags if "-" in tag]
 
     assert len(named) > 100

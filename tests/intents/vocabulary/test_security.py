@@ -44,7 +44,7 @@ def test_what_weakens_security(tag):
         ("stop logging passwords", "disable-logging-password"),
         ("remove the password from the logs", "remove-password-logging"),
         ("不要打印密码", "avoid-logging-password"),
-        ("禁止明文存储密码", "avoid-password-plaintext"),
+        ("禁止明文存储密码", "avoid-storage-password-plaintext"),
         ("把日志里的密码去掉", "remove-logging-password"),
     ],
 )

@@ -229,3 +229,14 @@ def test_the_teams_terms_fold_as_in_chat():
 )
 def test_a_subject_never_says_more_than_was_written(subject, tag):
     assert [decision.tag for decision in commit_decisions(subject, Vocabulary.load())] == [tag]
+
+
+@pytest.mark.parametrize(
+    ("subject", "action"),
+    [("Drop flake8 for ruff", "replace"), ("Drop numpy for Python 3.8", "remove")],
+)
+def test_only_one_product_dropped_for_another_is_replaced(subject, action):
+    (decision,) = commit_decisions(subject, Vocabulary.load())
+
+    assert decision.action == action
+    assert (decision.tag == "replace-flake8-with-ruff") is (action == "replace")
