@@ -9,6 +9,9 @@ import argparse
 import gc
 import os
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,12 +31,19 @@ def play_repository(source, cases, until):
             yield play(source.name, clone, case, until)
 
 
+def _play_file(clones, until, file):
+    outcomes = list(play_repository(clones / file.stem, read_cases(file), until))
+    print(f"{file.stem} is played", file=sys.stderr)
+    return outcomes
+
+
 def _options(arguments):
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
     parser.add_argument("clones", type=Path)
     parser.add_argument("half", choices=["tuning", "held_out"])
     parser.add_argument("--only", default="", metavar="NAME", help="part of a repository's name")
     parser.add_argument("--until", choices=STAGES, default=STAGES[-1], help="the last stage")
+    parser.add_argument("--jobs", type=int, default=1, help="repositories at once")
     parser.add_argument("--failures", action="store_true", help="print each miss")
     options = parser.parse_args(arguments)
     if options.failures and options.half == "held_out":
@@ -54,9 +64,9 @@ def main(arguments=None):
     os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     gc.set_threshold(50_000)
     outcomes = []
-    for file in options.files:
-        print(f"{file.stem}…", file=sys.stderr)
-        for outcome in play_repository(options.clones / file.stem, read_cases(file), options.until):
+    with ProcessPoolExecutor(options.jobs) as pool:
+        played = pool.map(partial(_play_file, options.clones, options.until), options.files)
+        for outcome in chain.from_iterable(played):
             outcomes.append(outcome)
             for line in failure(outcome, options.until) if options.failures else ():
                 print(line, flush=True)

@@ -30,7 +30,9 @@ class Product:
             result = CliRunner().invoke(main, words, input=stdin, env=variables)
         has_crashed = not isinstance(result.exception, SystemExit | None)
         if has_crashed or result.exit_code not in exit_codes:
-            raise CommandError(words[0], result.exception, result.stderr) from result.exception
+            raise CommandError(
+                words[0], repr(result.exception), result.stderr
+            ) from result.exception
         return result.stdout
 
     def with_a_copy_of_the_store(self, store: Path):
