@@ -1,3 +1,4 @@
+import re
 from datetime import time
 from pathlib import Path
 
@@ -89,12 +90,16 @@ def test_worktrees_share_a_name_and_a_store(repository, tmp_path):
 
 
 def test_the_settings_page_lists_every_setting():
-    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
+    docs = Path(__file__).parents[2] / "docs"
+    page = (docs / "settings.md").read_text(encoding="utf-8")
+    # A table with a page of its own is described there.
+    linked = re.findall(r"\]`\]\((\w[\w-]*\.md)", page)
+    page += "".join((docs / name).read_text(encoding="utf-8") for name in linked)
     described = Settings.model_json_schema()
     names = {
         name for table in (described, *described["$defs"].values()) for name in table["properties"]
     }
-    spellings = ("`{}`", "`[{}]`", "`[[{}]]`", ".{}]]`")
+    spellings = ("`{}`", "\n{} = ", " {} = ", "`[{}]`", "`[[{}]]`", ".{}]]`")
     assert [
         name for name in sorted(names) if not any(s.format(name) in page for s in spellings)
     ] == []

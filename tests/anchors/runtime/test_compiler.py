@@ -133,7 +133,6 @@ def test_without_packages_the_manifest_gives_the_version(repository, anchors, wa
     ("content", "path", "cause"),
     [
         ('{"compilerOptions": {"target": ', "a.ts", "tsconfig.json is not valid JSON"),
-        (config({"target": "es2020"}).encode("utf-16"), "a.ts", "not valid JSON in UTF-8"),
         (config(extends="./tsconfig.json"), "a.ts", "extends itself"),
         ("{}", "tsconfig.json", "no TypeScript file"),
         ("{}", "b.ts", "not an indexed file"),
@@ -143,3 +142,9 @@ def test_bad_input_is_named(repository, anchors, content, path, cause):
     repository.write({"tsconfig.json": content, "a.ts": ""})
 
     assert cause in anchors("runtime", path, exit_code=2).stderr
+
+
+def test_a_config_saved_as_utf_16_is_read(repository, anchors):
+    repository.write({"tsconfig.json": config({"target": "es2020"}).encode("utf-16"), "a.ts": ""})
+
+    assert "target es2020;" in anchors("runtime", "a.ts").stdout

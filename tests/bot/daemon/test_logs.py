@@ -50,7 +50,7 @@ from bot.services.operations.vitals import Vitals
 from intents.errors import StoreError
 
 configure_logging("info", "text")
-jobs = Jobs(None, None, Vitals(None, ()))
+jobs = Jobs(None, None, None, None, Vitals(None, None, (), ()), None, None)
 
 def fail(error):
     raise error
