@@ -4,7 +4,9 @@ No score may outweigh them, so they are found apart from the model.
 """
 
 import re
+from dataclasses import replace
 
+from intents.model import Action
 from intents.reading.statement import Stance, Statement
 
 # How far from a statement its denial or its date may stand, in characters.
@@ -73,6 +75,18 @@ _ON_CONDITION = re.compile(
     """,
     _FLAGS,
 )
+_UNTIL = re.compile(r"\b(?:until|till|til|through|for\ now)\b | 之前 | 为止 | 期间", _FLAGS)
+_RULES_OUT = re.compile(
+    r"""
+    n'?t\b | \b(?:
+        no | not | never | nobody | nothing | without | avoid\w* | hold\w* | held | stop\w*
+        | skip\w* | cancel\w* | fr[eo]+z\w+ | wait\w* | postpon\w+ | defer\w* | delay\w* | ban\w*
+        | forbid\w* | shelv\w+ | park\w* | paus\w+ | lock\w* | block\w* | leav\w+ | stay\w*
+        | keep\w* | on\ ice | (?:hands|put|putting|call\w*|is|are|'s)\ (?:\w+\ )?off | off.limits
+    )\b | [不别勿禁暂停缓没冻延封] | 取消 | 搁置 | 推迟 | 杜绝
+    """,
+    _FLAGS,
+)
 _BREAK = re.compile(r"[,;!?。\n—]|\.\s|\ -+\ |\b(?:but|so)\b|但|所以|不过|现在", _FLAGS)
 
 
@@ -80,7 +94,17 @@ def without_disclaimed(statements: list[Statement], prose: str) -> list[Statemen
     if not statements:
         return []
     unsaid_until = max((found.start() for found in _UNSAID.finditer(prose)), default=0)
-    return [s for s in statements if s.cue[0] >= unsaid_until and not _is_void(s, prose)]
+    standing = (s for s in statements if s.cue[0] >= unsaid_until and not _is_void(s, prose))
+    return [_without_false_freeze(statement, prose) for statement in standing]
+
+
+def _without_false_freeze(statement: Statement, prose: str) -> Statement:
+    """Freezes have end dates too, but "turn it off until Monday" rules nothing out."""
+    around = prose[max(0, statement.start - MAX_REACH // 4) : statement.end + MAX_REACH // 4]
+    is_freeze = statement.stance is Stance.FORBIDDEN and statement.action is not Action.AVOID
+    if is_freeze and _UNTIL.search(around) and not _RULES_OUT.search(around):
+        return replace(statement, stance=Stance.DECIDED)
+    return statement
 
 
 def _is_void(statement: Statement, prose: str) -> bool:

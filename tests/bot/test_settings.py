@@ -99,7 +99,7 @@ def test_the_settings_page_lists_every_setting():
     names = {
         name for table in (described, *described["$defs"].values()) for name in table["properties"]
     }
-    spellings = ("`{}`", "\n{} = ", " {} = ", "`[{}]`", "`[[{}]]`", ".{}]]`")
+    spellings = ("`{}`", ".{}`", "\n{} = ", " {} = ", "`[{}]`", "`[[{}]]`", ".{}]]", "`{}.")
     assert [
         name for name in sorted(names) if not any(s.format(name) in page for s in spellings)
     ] == []

@@ -15,7 +15,7 @@ from bot.cli.scope import refresh_with_progress, write_result
 @click.option("--base", metavar="REF", help="Default: the default branch.")
 @branch_option(help="Whose intents apply. Default: the checked-out branch's.")
 @click.option("--path", default="", help="INPUT is code for this file of the repository.")
-@click.option("--language", default="", help="INPUT is code in ts, tsx, js, py or go.")
+@click.option("--language", default="", help="INPUT is code in ts, tsx, js, py, go or java.")
 @click.option(
     "--format",
     "format_name",

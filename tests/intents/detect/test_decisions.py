@@ -272,3 +272,16 @@ def test_known_words_cannot_be_strung_together(chat):
 )
 def test_operators_are_understood_as_they_write(chat, text, tag):
     assert chat.say(text) == [tag]
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        ("let's turn off tracing until Monday", "disable-tracing"),
+        ("turn off redis until Friday", "disable-redis"),
+        ("raising the redis pool until the sale is over", "increase-redis-pool"),
+        ("don't upgrade postgres until Monday", "avoid-upgrade-postgres"),
+    ],
+)
+def test_an_end_date_rules_nothing_out_by_itself(chat, text, tag):
+    assert chat.say(text) == [tag]
