@@ -82,7 +82,8 @@ _RULES_OUT = re.compile(
         no | not | never | nobody | nothing | without | avoid\w* | hold\w* | held | stop\w*
         | skip\w* | cancel\w* | fr[eo]+z\w+ | wait\w* | postpon\w+ | defer\w* | delay\w* | ban\w*
         | forbid\w* | shelv\w+ | park\w* | paus\w+ | lock\w* | block\w* | leav\w+ | stay\w*
-        | keep\w* | on\ ice | (?:hands|put|putting|call\w*|is|are|'s)\ (?:\w+\ )?off | off.limits
+        | keep\w* | on\ ice | (?:hands|is|are)\ off | (?:put\w*|call\w*)\ (?:\w+\ )?off
+        | off.limits
     )\b | [不别勿禁暂停缓没冻延封] | 取消 | 搁置 | 推迟 | 杜绝
     """,
     _FLAGS,
