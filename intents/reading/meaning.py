@@ -177,6 +177,9 @@ def _is_widened(action: Action, parts: _Parts, *, takes_away: bool) -> bool:
         return bool(thing.pieces) and (takes_away or thing.names_more) and not adopts
     if thing.has_unknown_head:
         return takes_away or all(term.kind in WHOLES for term in thing.terms + scope.terms)
+    # Nor is the "frobnicator cache" every cache.
+    if action is Action.REMOVE and len(thing.terms + scope.terms) == 1 and thing.names_more:
+        return True
     if action is Action.MIGRATE or not takes_away or not thing.is_whole:
         return False
     setting = Phrase(scope.pieces + left.pieces)

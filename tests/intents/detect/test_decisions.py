@@ -285,3 +285,10 @@ def test_operators_are_understood_as_they_write(chat, text, tag):
 )
 def test_an_end_date_rules_nothing_out_by_itself(chat, text, tag):
     assert chat.say(text) == [tag]
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"), [("remove the frob cache", "remove"), ("remove the old cache", "remove-cache")]
+)
+def test_one_unknown_cache_is_not_every_cache(chat, text, tag):
+    assert chat.say(text) == [tag]
