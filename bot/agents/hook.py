@@ -17,7 +17,7 @@ from bot.services.hooks.agent_delivery import GRACE_SECONDS, AgentDelivery
 from bot.services.hooks.agent_memory import SessionFile
 from bot.services.hooks.checkout import WorkTree, find_checkout
 from bot.services.hooks.detached import explained
-from bot.services.hooks.reply import Reply
+from bot.services.hooks.reply import HookReply
 from bot.services.hooks.turn import note_turn
 from intents.git import GitError, git
 from intents.model import utc_now
@@ -49,7 +49,7 @@ def run_hook(
             answer = agent.answer(event, reply.text, blocks=reply.blocks, sent=sent.fields)
             print(json.dumps(answer), flush=True)
     except Exception as error:
-        reply = Reply(failure=str(explained(error)))
+        reply = HookReply(failure=str(explained(error)))
     if reply.failure:
         print(f"{FAILURE}{reply.failure}", file=sys.stderr)
 
@@ -75,21 +75,21 @@ def _reply(
     reader_for: _ReaderFor,
     deadline: float,
     only_advises: bool,
-) -> Reply:
+) -> HookReply:
     given_config, directory = given_config and given_config.absolute(), sent.directory
     latest = deadline + GRACE_SECONDS
     checkout = _checkout(directory, latest)
     if _is_left_to_cursor(agent, checkout):
-        return Reply()
+        return HookReply()
     os.chdir(directory if directory.is_relative_to(checkout.top) else checkout.top)
     branch = git(checkout.top, "branch", "--show-current", timeout=latest - time.monotonic())
     config = find_config_file(given_config)
     place, read = (checkout, config, branch or None, utc_now()), reader_for(config, checkout.top)
     delivery = AgentDelivery(*place, deadline, read)
     if event == "subagent":
-        return Reply(delivery.for_subagent())
+        return HookReply(delivery.for_subagent())
     if not sent.session:
-        return Reply(delivery.at_start(None) if event == "start" else "")
+        return HookReply(delivery.at_start(None) if event == "start" else "")
     session = f"{agent.name} {sent.session}"
     file = SessionFile(checkout.agents_directory(), session)
     if event in GUARDING_EVENTS:
@@ -99,19 +99,21 @@ def _reply(
         return _guarded(guard, agent, event, sent, directory)
     if sent.subagent:
         # The turn and the news are the session's, whatever other hooks a subagent sets off.
-        return Reply(delivery.for_subagent() if event == "start" else "")
+        return HookReply(delivery.for_subagent() if event == "start" else "")
     is_start = event == "start"
     text = delivery.at_start(session) if is_start else delivery.at_prompt(session, sent.prompt)
     seconds_left = latest - time.monotonic()
     note_turn(checkout.top, file.turn_file(checkout.top), seconds_left, is_new=not is_start)
-    return Reply(text)
+    return HookReply(text)
 
 
-def _guarded(guard: "Guard", agent: Agent, event: str, sent: HookInput, directory: Path) -> Reply:
+def _guarded(
+    guard: "Guard", agent: Agent, event: str, sent: HookInput, directory: Path
+) -> HookReply:
     from bot.services.edits.tool_calls import ToolCall
 
     if event == "stop":
-        return Reply() if sent.must_end else guard.at_stop()
+        return HookReply() if sent.must_end else guard.at_stop()
     if event == "edited":
         return guard.after_edit(ToolCall(*sent.tool), directory)
     return guard.before_edit(ToolCall(*sent.tool), directory, can_remark=agent.remarks_before_edit)

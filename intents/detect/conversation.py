@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from intents.detect.replies import Reply
-from intents.detect.turn import Finding, Turn
+from intents.detect.turn import Detection, Turn
 from intents.reading.topics import Topic
 
-MOST_CONVERSATIONS = 500
-MOST_TURNS = 100
+MAX_CONVERSATIONS = 500
+MAX_TURNS = 100
 # How far back "it" and "+1" reach. A thread holds its subject for longer than a channel does.
 CHANNEL_SPAN = timedelta(minutes=30)
 THREAD_SPAN = timedelta(hours=24)
@@ -22,7 +22,7 @@ TURNS_FOR_AGREEMENT = 5
 class Note:
     turn: Turn
     topics: Sequence[Topic] = ()
-    proposals: Sequence[Finding] = ()
+    proposals: Sequence[Detection] = ()
     reply: Reply = Reply.NONE
     # The id of the proposal that this turn accepted.
     accepted: str | None = None
@@ -41,10 +41,10 @@ class Memory:
         notes[note.turn.id] = note
         if is_late:
             notes = self._notes[key] = dict(sorted(notes.items(), key=lambda n: n[1].turn.at))
-        if len(notes) > MOST_TURNS:
+        if len(notes) > MAX_TURNS:
             del notes[next(iter(notes))]
         self._notes.move_to_end(key)
-        if len(self._notes) > MOST_CONVERSATIONS:
+        if len(self._notes) > MAX_CONVERSATIONS:
             self._notes.popitem(last=False)
 
     def forget(self, conversation: str, id: str) -> None:

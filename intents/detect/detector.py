@@ -9,7 +9,7 @@ from intents.detect.conversation import Memory, Note, latest_topics, proposal_me
 from intents.detect.places import mentions_of
 from intents.detect.replies import Reply, rejected_up_to, reply_in
 from intents.detect.rules import KeywordRule, RuleBook
-from intents.detect.turn import Finding, Turn
+from intents.detect.turn import Detection, Turn
 from intents.match.said import Said, read_said
 from intents.model import Action, Decision
 from intents.reading.actions import RESIZES
@@ -18,11 +18,11 @@ from intents.reading.topics import last_topics
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.vocabulary import Vocabulary
 
-__all__ = ["Detector", "Finding", "KeywordRule", "Turn"]
+__all__ = ["Detection", "Detector", "KeywordRule", "Turn"]
 
-LONGEST_MESSAGE = 40_000
-MOST_DECISIONS = 5
-MOST_MENTIONS = 20
+MAX_MESSAGE = 40_000
+MAX_DECISIONS = 5
+MAX_MENTIONS = 20
 KEYWORD_RULE_CONFIDENCE = 0.5
 
 # Gives `Finding.bound`. It is called while the message is being read, and keeps nothing of it.
@@ -48,13 +48,13 @@ class Detector:
 
     def read(
         self, turn: Turn, text: str, mentions: Sequence[Mention] = (), bind: KeyBinder | None = None
-    ) -> list[Finding]:
+    ) -> list[Detection]:
         """The decisions that a message makes, or the proposal that it accepts."""
         before = self._memory.before(turn)
-        text = text[:LONGEST_MESSAGE]
+        text = text[:MAX_MESSAGE]
         prose = own_words(text, mentions)
         candidates = candidates_in(text, self.vocabulary, mentions, latest_topics(before))
-        mentions = mentions[:MOST_MENTIONS]
+        mentions = mentions[:MAX_MENTIONS]
         reply = reply_in(prose)
         if reply is Reply.OBJECTION:
             candidates = _not_objected_to(candidates, rejected_up_to(prose), before)
@@ -62,7 +62,7 @@ class Detector:
         decided = _distinct([finding for c, finding in found if not c.is_proposal])
         proposed = _distinct([finding for c, finding in found if c.is_proposal])
         ruled = [
-            Finding(_finished(decision, KEYWORD_RULE_CONFIDENCE), tuple(mentions))
+            Detection(_finished(decision, KEYWORD_RULE_CONFIDENCE), tuple(mentions))
             for decision in self._rule_book.decisions(prose)
         ]
         meant = None if proposed else proposal_meant(before, reply)
@@ -75,7 +75,7 @@ class Detector:
         self._memory.remember(Note(turn, topics, proposed, reply, meant if accepted else None))
         return _distinct(decided + accepted + ruled)
 
-    def agree(self, turn: Turn, target: str) -> list[Finding]:
+    def agree(self, turn: Turn, target: str) -> list[Detection]:
         """A thumbs-up by `turn.speaker` on the message `target`."""
         proposal = self._memory.open_proposal(turn, target)
         if proposal and turn.id != target:
@@ -92,12 +92,12 @@ class Detector:
         mentions: Sequence[Mention],
         text: str,
         bind: KeyBinder | None,
-    ) -> list[tuple[Candidate, Finding]]:
-        found: list[tuple[Candidate, Finding]] = []
+    ) -> list[tuple[Candidate, Detection]]:
+        found: list[tuple[Candidate, Detection]] = []
         for candidate in candidates:
             own = mentions_of(candidate.start, candidate.end, mentions, text)
-            finding = Finding(_finished(candidate.decision, candidate.decision.confidence), own)
-            if bind and len(found) < MOST_DECISIONS:
+            finding = Detection(_finished(candidate.decision, candidate.decision.confidence), own)
+            if bind and len(found) < MAX_DECISIONS:
                 # Two clauses may share the words between them.
                 ends = (other.end for other in candidates if other.end < candidate.end)
                 start = max(candidate.start, *ends, 0)
@@ -143,21 +143,21 @@ def _finished(decision: Decision, confidence: float) -> Decision:
     return replace(decision, confidence=round(confidence, 2), weakens_security=weakens)
 
 
-def _accepted(proposal: Note | None) -> list[Finding]:
+def _accepted(proposal: Note | None) -> list[Detection]:
     return [replace(f, proposal=proposal.turn) for f in proposal.proposals] if proposal else []
 
 
-def _only_repeats(decided: Sequence[Finding], proposed: Sequence[Finding]) -> bool:
+def _only_repeats(decided: Sequence[Detection], proposed: Sequence[Detection]) -> bool:
     """Whether a reply such as "yes, raise it" adds nothing, so that the proposal's branch holds."""
     tags = {finding.decision.tag for finding in proposed}
     return all(finding.decision.tag in tags and not finding.mentions for finding in decided)
 
 
-def _distinct(findings: list[Finding]) -> list[Finding]:
+def _distinct(findings: list[Detection]) -> list[Detection]:
     """One for each tag and place. An unnamed decision counts only if there is no named one."""
     if len(findings) < 2:
         return findings
-    by_tag: dict[object, Finding] = {}
+    by_tag: dict[object, Detection] = {}
     for finding in findings:
         places = frozenset(mention.name for mention in finding.mentions)
         by_tag.setdefault((finding.best.tag, finding.best.keys[:1], places), finding)
@@ -167,4 +167,4 @@ def _distinct(findings: list[Finding]) -> list[Finding]:
     named = [
         f for f in named if f.best.action is not Action.UPDATE or f.best.subjects not in directed
     ]
-    return (named or list(by_tag.values()))[:MOST_DECISIONS]
+    return (named or list(by_tag.values()))[:MAX_DECISIONS]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from intents.attribution.mention import Mention
 from intents.vocabulary.tokens import fold
 
-LONGEST_JOINT = 24
+MAX_JOINT = 24
 
 _JOINT = re.compile(
     r"(?:[\s`,/&+、]|and|or|on|in|to|also|the|branch|分支|或者?|和|与|跟|以?及|还有)*"
@@ -25,4 +25,4 @@ def mentions_of(
 
 
 def _is_joint(between: str) -> bool:
-    return len(between) <= LONGEST_JOINT and _JOINT.fullmatch(fold(between).lower()) is not None
+    return len(between) <= MAX_JOINT and _JOINT.fullmatch(fold(between).lower()) is not None

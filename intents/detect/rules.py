@@ -10,7 +10,7 @@ from intents.vocabulary.tags import split_tag
 from intents.vocabulary.tokens import fold, parts_of, tokenize
 from intents.vocabulary.vocabulary import Vocabulary
 
-MOST_KEYWORDS = 8
+MAX_KEYWORDS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +21,8 @@ class KeywordRule:
     tag: str
 
     def __post_init__(self) -> None:
-        if not 0 < len(self.keywords) <= MOST_KEYWORDS:
-            raise AnchorsError(f"The rule for {self.tag!r} needs 1 to {MOST_KEYWORDS} keywords.")
+        if not 0 < len(self.keywords) <= MAX_KEYWORDS:
+            raise AnchorsError(f"The rule for {self.tag!r} needs 1 to {MAX_KEYWORDS} keywords.")
         for keyword in self.keywords:
             if normalise_term(keyword) is None:
                 raise AnchorsError(

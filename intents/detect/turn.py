@@ -20,7 +20,7 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Detection:
     decision: Decision
     mentions: tuple[Mention, ...] = ()
     # Set when the turn only agreed to this earlier one, whose decision and mentions these are.

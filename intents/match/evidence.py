@@ -61,7 +61,7 @@ class Fit(NamedTuple):
     many_keys: float
 
 
-class Query:
+class SettingQuery:
     def __init__(
         self,
         decision: Decision,

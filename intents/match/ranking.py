@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from intents.keys import ValueKind
-from intents.match.evidence import Fit, Query
+from intents.match.evidence import Fit, SettingQuery
 from intents.match.key_index import KeyIndex, Setting
 from intents.match.said import Said
 from intents.model import Action, Decision
@@ -46,7 +46,7 @@ def rank_settings(
     kinds = _FITS.get(decision.forbids or decision.action)
     if kinds is None:
         return []
-    query = Query(decision, said, index, vocabulary, kinds)
+    query = SettingQuery(decision, said, index, vocabulary, kinds)
     fits = ((setting, query.fit(setting)) for setting in query.candidates())
     weights, bias = _weights()
     ranked = [Ranked(bias + sum(map(mul, weights, fit)), each, fit) for each, fit in fits if fit]

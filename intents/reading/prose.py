@@ -8,7 +8,7 @@ from intents.vocabulary.tokens import fold
 
 # Private-use characters hold the place of what was hidden, so the model still sees a noun.
 THING, PERSON, PLACE = "\ue000", "\ue001", "\ue002"
-LONGEST_QUOTED_NAME = 3
+MAX_QUOTED_NAME = 3
 
 _NOT_PROSE = re.compile(
     r"""
@@ -73,7 +73,7 @@ def _stand_in(found: re.Match[str]) -> str:
     inner = found[0][1:-1]
     if PLACE in inner or _VALUE.fullmatch(inner):
         return " " + inner
-    if len(inner.split()) > LONGEST_QUOTED_NAME or not inner.isascii():
+    if len(inner.split()) > MAX_QUOTED_NAME or not inner.isascii():
         return THING
     # As one identifier it can name a subject, but can never be read as a verb.
     return "_" + re.sub(r"\W", "_", inner)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from intents.detect.detector import LONGEST_MESSAGE, Detector, Turn
+from intents.detect.detector import MAX_MESSAGE, Detector, Turn
 from intents.vocabulary.vocabulary import Vocabulary
 from tests.benchmarks.chat.corpus import DURASPACE, read_community
 from tests.benchmarks.chat.phrasing import LANGUAGES, read_examples
@@ -70,7 +70,7 @@ def peak_megabytes():
 def report_hostile_repeats():
     rows = []
     for unit in HOSTILE_REPEATS:
-        text = unit * (LONGEST_MESSAGE // len(unit))
+        text = unit * (MAX_MESSAGE // len(unit))
         whole = seconds_to_read([text])
         rows.append(
             (whole / (GROWTH * seconds_to_read([text[: len(text) // GROWTH]])), whole, unit)
@@ -78,7 +78,7 @@ def report_hostile_repeats():
     ratio, _, unit = max(rows)
     click.echo(f"worst time a character at {GROWTH} times the length: {ratio:.2f}x ({unit!r})")
     _, seconds, unit = max(rows, key=lambda row: row[1])
-    click.echo(f"slowest {LONGEST_MESSAGE:,} characters: {seconds:.2f} s ({unit!r})")
+    click.echo(f"slowest {MAX_MESSAGE:,} characters: {seconds:.2f} s ({unit!r})")
 
 
 def report_large_vocabulary():

@@ -12,7 +12,7 @@ from bot.services.chat.events import MAX_MESSAGE_CHARACTERS, Message, ThumbsUp
 from intents.attribution.rules import Clues, attribute, reachable
 from intents.attribution.threads import ThreadMemory
 from intents.detect.detector import Detector
-from intents.detect.turn import Finding, Turn
+from intents.detect.turn import Detection, Turn
 from intents.model import Captured, Clock, Pointer, chat_intent
 from intents.reading.reader import reading_ahead
 
@@ -84,7 +84,9 @@ class Interpreter:
             pointer=pointer,
         )
 
-    def _placed(self, findings: list[Finding], turn: _PointedTurn, known: Known) -> list[Captured]:
+    def _placed(
+        self, findings: list[Detection], turn: _PointedTurn, known: Known
+    ) -> list[Captured]:
         captured: dict[object, Captured] = {}
         for finding in findings:
             origin = finding.proposal if isinstance(finding.proposal, _PointedTurn) else turn
@@ -106,7 +108,7 @@ class Interpreter:
                 captured.setdefault(identity, Captured(intent, origin.pointer))
         return list(captured.values())
 
-    def _clues(self, finding: Finding, turn: _PointedTurn) -> Clues:
+    def _clues(self, finding: Detection, turn: _PointedTurn) -> Clues:
         store, channel = self._store, turn.pointer.channel
         return Clues(
             at=turn.at,

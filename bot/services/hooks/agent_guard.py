@@ -20,8 +20,8 @@ from bot.services.hooks.agent_memory import SessionFile, newsworthy, reminder
 from bot.services.hooks.checkout import WorkTree
 from bot.services.hooks.concern import bound_to, may_go_against
 from bot.services.hooks.detached import Errand, short_cause
-from bot.services.hooks.reply import Reply
-from bot.services.hooks.turn import Turn
+from bot.services.hooks.reply import HookReply
+from bot.services.hooks.turn import AgentTurn
 from intents.model import Intent
 
 MAX_FINDINGS = 10
@@ -53,42 +53,42 @@ class Guard:
     listener: str = ""
     only_advises: bool = False
 
-    def before_edit(self, call: ToolCall, directory: Path, *, can_remark: bool) -> Reply:
+    def before_edit(self, call: ToolCall, directory: Path, *, can_remark: bool) -> HookReply:
         """`can_remark`: whether the agent reads anything but a refusal at this point."""
         return self._in_time(lambda: self._before_edit(call, directory, can_remark), can_remark)
 
-    def after_edit(self, call: ToolCall, directory: Path) -> Reply:
+    def after_edit(self, call: ToolCall, directory: Path) -> HookReply:
         """For agents that read remarks only now."""
 
-        def remarks() -> Reply:
+        def remarks() -> HookReply:
             paths = [self._placed(directory, edit.path) or "" for edit in _edits_of(call)]
-            turn = Turn.load(self.session.turn_file(self.checkout.top))
+            turn = AgentTurn.load(self.session.turn_file(self.checkout.top))
             warning = self._so_far(turn) if self.only_advises else ""
-            return Reply(_joined(warning, self._about_files(self._intents, paths)))
+            return HookReply(_joined(warning, self._about_files(self._intents, paths)))
 
         return self._in_time(remarks, can_remark=True)
 
-    def at_stop(self) -> Reply:
+    def at_stop(self) -> HookReply:
         """The note of a turn is used once, so however the agent answers, this cannot loop."""
 
-        def hand_back() -> Reply:
+        def hand_back() -> HookReply:
             file = self.session.turn_file(self.checkout.top)
-            turn = Turn.load(file)
+            turn = AgentTurn.load(file)
             file.unlink(missing_ok=True)
             text = self._so_far(turn)
-            return Reply(text, bool(text) and not self.only_advises)
+            return HookReply(text, bool(text) and not self.only_advises)
 
         return self._in_time(hand_back, can_remark=False)
 
-    def _in_time(self, work: Callable[[], Reply], can_remark: bool) -> Reply:
+    def _in_time(self, work: Callable[[], HookReply], can_remark: bool) -> HookReply:
         reply = Errand(work).result(self.deadline)
-        if isinstance(reply, Reply):
+        if isinstance(reply, HookReply):
             return reply
         text = f"Edits are not being checked against the team's decisions: {short_cause(reply)}."
         is_told = can_remark and self.session.is_first("failure", self.listener)
-        return Reply(text * is_told, failure=str(reply))
+        return HookReply(text * is_told, failure=str(reply))
 
-    def _before_edit(self, call: ToolCall, directory: Path, can_remark: bool) -> Reply:
+    def _before_edit(self, call: ToolCall, directory: Path, can_remark: bool) -> HookReply:
         draft = self._draft(call, directory)
         intents = self._intents if draft.written else ()
         findings: list[Finding] = []
@@ -101,16 +101,16 @@ class Guard:
             findings = against_edit(self.checkout.top, self.config, intents, draft)
         if not self.only_advises:
             if failed := [each for each in findings if each.status is Status.FAIL]:
-                return Reply(_listed(_REFUSED, failed, _ONLY_A_PERSON), blocks=True)
+                return HookReply(_listed(_REFUSED, failed, _ONLY_A_PERSON), blocks=True)
             reported = [each for each in findings if _is_against_a_report(each, intents)]
             if untold := self._untold(reported):
-                return Reply(_listed(_REFUSED_ONCE, untold, _MAY_REPEAT), blocks=True)
+                return HookReply(_listed(_REFUSED_ONCE, untold, _MAY_REPEAT), blocks=True)
         if not can_remark:
-            return Reply()
+            return HookReply()
         warning = _listed(_WARNED, self._untold(findings))
-        return Reply(_joined(warning, self._about_files(intents, draft.written)))
+        return HookReply(_joined(warning, self._about_files(intents, draft.written)))
 
-    def _so_far(self, turn: Turn | None) -> str:
+    def _so_far(self, turn: AgentTurn | None) -> str:
         top = self.checkout.top
         if turn is None or turn.is_as_it_began(top) or not self._intents:
             return ""
@@ -119,7 +119,7 @@ class Guard:
         findings = against_turn(top, self.config, self._intents, turn)
         return _listed(_HANDED_BACK, self._untold(findings, turn), _SAID_ONCE)
 
-    def _untold(self, findings: Sequence[Finding], turn: Turn | None = None) -> list[Finding]:
+    def _untold(self, findings: Sequence[Finding], turn: AgentTurn | None = None) -> list[Finding]:
         """A doubt is raised once in a session. A sure fault is raised again in a later turn."""
 
         def is_first(finding: Finding) -> bool:

@@ -18,7 +18,7 @@ from anchors.verify.wording import opposed
 from bot.services.code.indexing import read_index_settings
 from bot.services.code.settings import load_code_settings
 from bot.services.edits.draft import Draft
-from bot.services.hooks.turn import Turn
+from bot.services.hooks.turn import AgentTurn
 from intents.model import Intent
 
 # Such a finding has the line that the key used to be on.
@@ -45,7 +45,7 @@ def against_edit(
 
 
 def against_turn(
-    top: Path, config: Path | None, intents: Sequence[Intent], turn: Turn
+    top: Path, config: Path | None, intents: Sequence[Intent], turn: AgentTurn
 ) -> list[Finding]:
     now, base = Snapshot.open(top), turn.base(top)
     caused = [

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Reply(NamedTuple):
+class HookReply(NamedTuple):
     text: str = ""
     # Whether it holds back the edit, or the end of the turn.
     blocks: bool = False

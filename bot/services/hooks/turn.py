@@ -19,7 +19,7 @@ _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 _HEAD = "# branch.oid "
 
 
-class Turn(NamedTuple):
+class AgentTurn(NamedTuple):
     began: float
     # None before the first commit.
     commit: str | None
@@ -27,7 +27,7 @@ class Turn(NamedTuple):
     uncommitted: dict[str, list[int] | None]
 
     @classmethod
-    def beginning(cls, top: Path, seconds: float = DEFAULT_TIMEOUT_SECONDS) -> "Turn":
+    def beginning(cls, top: Path, seconds: float = DEFAULT_TIMEOUT_SECONDS) -> "AgentTurn":
         began = time.time()
         options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall")
         listing = git_bytes(top, "status", *options, "--ignore-submodules", timeout=seconds)
@@ -40,12 +40,12 @@ class Turn(NamedTuple):
         return cls(began, None if head == "(initial)" else head, uncommitted)
 
     @classmethod
-    def load(cls, file: Path) -> "Turn | None":
+    def load(cls, file: Path) -> "AgentTurn | None":
         saved = read_cache(file)
         return cls(**saved) if saved else None
 
     def is_as_it_began(self, top: Path) -> bool:
-        now = Turn.beginning(top)
+        now = AgentTurn.beginning(top)
         return (now.commit, now.uncommitted) == (self.commit, self.uncommitted)
 
     def base(self, top: Path) -> str | None:
@@ -74,7 +74,7 @@ def note_turn(top: Path, file: Path, seconds: float, *, is_new: bool) -> None:
     with suppress(OSError, GitError):
         if is_new or not file.exists():
             file.unlink(missing_ok=True)
-            write_cache(file, Turn.beginning(top, seconds)._asdict())
+            write_cache(file, AgentTurn.beginning(top, seconds)._asdict())
 
 
 def _paths(entries: list[str]) -> Iterator[str]:

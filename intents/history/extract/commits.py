@@ -3,7 +3,7 @@
 import re
 from itertools import chain
 
-from intents.history.extract.prose import LONGEST_TEXT, own_sentences
+from intents.history.extract.prose import MAX_TEXT, own_sentences
 from intents.history.extract.statements import (
     body_decisions,
     distinct,
@@ -31,7 +31,7 @@ _CHANGELOG_TRAILER = re.compile(r"^Changelog: *(\w+) *$", re.MULTILINE | re.IGNO
 
 def commit_decisions(message: str, vocabulary: Vocabulary) -> list[Decision]:
     """The decisions of the subject, the body and the trailers, the main one first."""
-    own, listed = split_squash(message[:LONGEST_TEXT].replace("\r\n", "\n"))
+    own, listed = split_squash(message[:MAX_TEXT].replace("\r\n", "\n"))
     if not listed:
         return _message_decisions(own, vocabulary)
     taken_back = reverted_ids(listed)

@@ -15,7 +15,7 @@ from intents.model import Action, Decision
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.vocabulary import Vocabulary
 
-MOST_FILES_NAMED = 3
+MAX_FILES_NAMED = 3
 
 _GENERATED = re.compile(r"[.-]lock(?:\.\w+)?$|(?:^|/)(?:go\.sum$|vendor/|node_modules/)|\.min\.")
 _KINDS = {
@@ -72,7 +72,7 @@ def _setting_decision(change: KeyChange, vocabulary: Vocabulary) -> Decision:
 
 
 def _file_changes(files: Sequence[PathChange], vocabulary: Vocabulary) -> Iterator[Decision]:
-    for file in files[:MOST_FILES_NAMED]:
+    for file in files[:MAX_FILES_NAMED]:
         path = PurePosixPath(file.path)
         stem = path.name.lstrip(".").partition(".")[0]
         names = [path.parent.name] if stem in _NAMELESS_FILES and path.parent.name else [stem]

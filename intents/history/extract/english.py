@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from intents.history.extract.clause import Clause
 from intents.history.extract.tables import (
-    LONGEST_PHRASE,
+    MAX_PHRASE,
     english_verbs,
     find_phrase,
     grammar,
@@ -41,7 +41,7 @@ def english_clauses(sentence: Sequence[Word]) -> Iterator[Clause]:
 
 def verb_at(texts: Sequence[str], start: int) -> tuple[Verb | None, int]:
     """The longest verb at `texts[start]`, and the index after it."""
-    for end in range(min(start + LONGEST_PHRASE, len(texts)), start, -1):
+    for end in range(min(start + MAX_PHRASE, len(texts)), start, -1):
         if verb := english_verbs().get(" ".join(texts[start:end])):
             return verb, end
     return None, start

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 
 from intents.history.extract.tables import chinese_verbs, declared_action, prefixes
-from intents.history.extract.words import LONGEST_LINE
+from intents.history.extract.words import MAX_LINE
 from intents.model import Action
 from intents.vocabulary.tokens import fold, has_chinese
 
-MOST_PREFIXES = 6
-LONGEST_CHINESE_AREA = 6
+MAX_PREFIXES = 6
+MAX_CHINESE_AREA = 6
 
 _NOISE = re.compile(
     r"""
@@ -47,9 +47,9 @@ class Headline:
 
 
 def read_headline(line: str) -> Headline:
-    text = _SKIP_MARK.sub("", fold(line[:LONGEST_LINE]))
+    text = _SKIP_MARK.sub("", fold(line[:MAX_LINE]))
     declared, pictured, scopes = None, None, []
-    for _ in range(MOST_PREFIXES):
+    for _ in range(MAX_PREFIXES):
         while noise := _NOISE.match(text):
             text = text[noise.end() :]
         if found := _GITMOJI.match(text):
@@ -77,7 +77,7 @@ def _is_prefix(found: re.Match[str]) -> bool:
     if has_chinese(label):
         # 升级依赖：… is a statement, and 订单模块：… names an area.
         states = any(verb in label for verb in chinese_verbs() if len(verb) > 1)
-        return len(label) <= LONGEST_CHINESE_AREA and not states
+        return len(label) <= MAX_CHINESE_AREA and not states
     return found[0].rstrip().endswith(":")
 
 

@@ -7,8 +7,8 @@ from intents.history.extract.tables import DATA
 from intents.vocabulary.tokens import fold
 from intents.vocabulary.word_lists import read_sections
 
-LONGEST_TEXT = 65_536
-MOST_SENTENCES = 60
+MAX_TEXT = 65_536
+MAX_SENTENCES = 60
 
 _HIDDEN = re.compile(
     r"<!--.*?(?:-->|\Z)|<(details|pre|blockquote)\b.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE
@@ -32,7 +32,7 @@ _TEMPLATES = read_sections(DATA / "templates.txt")
 
 def own_sentences(text: str, *, templated: bool = True) -> list[str]:
     """Without comments, code, quotations, checklists, a template's sections and bots' notes."""
-    visible = _HIDDEN.sub("", fold(text[:LONGEST_TEXT]).lstrip("\ufeff"))
+    visible = _HIDDEN.sub("", fold(text[:MAX_TEXT]).lstrip("\ufeff"))
     paragraphs: list[str] = []
     continues = False
     for line in _own_lines(visible, templated):
@@ -42,7 +42,7 @@ def own_sentences(text: str, *, templated: bool = True) -> list[str]:
             paragraphs.append(line.strip())
         continues = bool(line)
     sentences = (s for p in paragraphs for s in _SENTENCE.split(_LIST_ITEM.sub("", p)))
-    return [sentence for sentence in sentences if sentence][:MOST_SENTENCES]
+    return [sentence for sentence in sentences if sentence][:MAX_SENTENCES]
 
 
 def _own_lines(text: str, templated: bool) -> Iterator[str]:

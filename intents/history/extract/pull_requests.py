@@ -8,7 +8,7 @@ from intents.history.extract.statements import body_decisions, distinct, is_reve
 from intents.model import Decision
 from intents.vocabulary.vocabulary import Vocabulary
 
-SHORTEST_DESCRIPTION = 20
+MIN_DESCRIPTION = 20
 
 
 def pull_request_decisions(
@@ -23,7 +23,7 @@ def pull_request_decisions(
 
 def is_thin(description: str | None) -> bool:
     """Whether the author wrote too little, beyond the template, to say what changed."""
-    return len(" ".join(own_sentences(description or ""))) < SHORTEST_DESCRIPTION
+    return len(" ".join(own_sentences(description or ""))) < MIN_DESCRIPTION
 
 
 def review_decisions(comment: str, vocabulary: Vocabulary) -> list[Decision]:

@@ -18,9 +18,9 @@ from intents.model import Action, Decision
 from intents.vocabulary.verbs import Form
 from intents.vocabulary.vocabulary import Vocabulary
 
-MOST_DECISIONS = 8
-MOST_NESTED_REVERTS = 4
-MOST_SCOPE_TERMS = 2
+MAX_DECISIONS = 8
+MAX_NESTED_REVERTS = 4
+MAX_SCOPE_TERMS = 2
 STATED, IN_BODY, GUESSED = 1.0, 0.8, 0.6
 
 CHANGE_TYPES = frozenset(
@@ -100,7 +100,7 @@ def distinct(decisions: Iterable[Decision]) -> list[Decision]:
     for decision in decisions:
         if not any(_repeats(decision, earlier) for earlier in kept):
             kept.append(decision)
-        if len(kept) == MOST_DECISIONS:
+        if len(kept) == MAX_DECISIONS:
             break
     return kept
 
@@ -114,7 +114,7 @@ def _repeats(later: Decision, earlier: Decision) -> bool:
 def _unwrap_reverts(headline: Headline) -> tuple[Headline, bool]:
     """The innermost subject line, and whether it ends up undone."""
     undone = False
-    for _ in range(MOST_NESTED_REVERTS):
+    for _ in range(MAX_NESTED_REVERTS):
         quoted = _QUOTED_REVERT.match(headline.text)
         if quoted:
             undone ^= quoted[1].lower() != "reapply"
@@ -133,7 +133,7 @@ def _headline_decisions(headline: Headline, vocabulary: Vocabulary) -> list[Deci
     if versioned or _RELEASE.fullmatch(headline.text):
         return [Decision(Action.CHORE, ("release",))]
     declared = headline.declared
-    scope = terms_of(read_words(headline.scope, vocabulary), vocabulary)[-MOST_SCOPE_TERMS:]
+    scope = terms_of(read_words(headline.scope, vocabulary), vocabulary)[-MAX_SCOPE_TERMS:]
     words = read_words(_PACKAGE_AT_VERSION.sub(r"upgrade \1", headline.text), vocabulary)
     found = _ranked(_meanings(words, vocabulary))
     main, *others = found or [Meaning(None, [], firm=False)]

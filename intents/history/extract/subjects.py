@@ -14,12 +14,12 @@ from intents.vocabulary.security import weakens_security
 from intents.vocabulary.tokens import has_chinese, parts_of
 from intents.vocabulary.vocabulary import Vocabulary
 
-MOST_WORDS = 6
-MOST_WORDS_IN_AN_END = 3
-MOST_CHARACTERS = 54
-LONGEST_WORD = 20
-LONGEST_ACRONYM = 4
-LONGEST_CHINESE_NAME = 6
+MAX_WORDS = 6
+MAX_WORDS_IN_AN_END = 3
+MAX_CHARACTERS = 54
+MAX_WORD = 20
+MAX_ACRONYM = 4
+MAX_CHINESE_NAME = 6
 
 _FILE_SUFFIX = re.compile(
     r"\.(?:md|rst|txt|ya?ml|json|toml|xml|ini|cfg|lock|html?|css|sh|sql|tf|vue|[cm]?[jt]sx?|py|go"
@@ -35,9 +35,9 @@ _NOT_A_NAME = re.compile(
     """,
     re.VERBOSE,
 )
-_PLAIN_WORD = re.compile(rf"[a-z]{{2,{LONGEST_WORD}}}")
+_PLAIN_WORD = re.compile(rf"[a-z]{{2,{MAX_WORD}}}")
 # urllib3, log4j.
-_PACKAGE_WORD = re.compile(rf"[a-z]{{1,{LONGEST_WORD}}}\d{{1,2}}[a-z]{{0,8}}")
+_PACKAGE_WORD = re.compile(rf"[a-z]{{1,{MAX_WORD}}}\d{{1,2}}[a-z]{{0,8}}")
 _NAMES = (Kind.PRODUCT, Kind.TEAM, Kind.REPOSITORY)
 
 
@@ -70,7 +70,7 @@ def untranslated_name(words: Sequence[Word]) -> list[str]:
         w.text if has_chinese(w.text) and w.text not in chinese_words() else " " for w in words
     )
     runs = "".join(unknown).split()
-    return [run for run in runs if 1 < len(run) <= LONGEST_CHINESE_NAME][:1]
+    return [run for run in runs if 1 < len(run) <= MAX_CHINESE_NAME][:1]
 
 
 def is_unspeakable(word: Word, vocabulary: Vocabulary) -> bool:
@@ -108,7 +108,7 @@ def decide(
     """The one place where git's words become a decision, and so where a tag's limits hold."""
     places = {t for t in (*terms, *leaves) if vocabulary.kind(t) is Kind.ENVIRONMENT}
     adopted, left = ([t for t in side if t not in places] for side in (terms, leaves))
-    room = MOST_WORDS_IN_AN_END if adopted and left else MOST_WORDS
+    room = MAX_WORDS_IN_AN_END if adopted and left else MAX_WORDS
     # Judged before anything is cut or joined, so that padding cannot hide a safeguard.
     whole = Decision(action, tuple(adopted), tuple(left), forbids, confidence=confidence)
     return replace(
@@ -141,10 +141,10 @@ def _parts_of_word(
         is_path = packages or "." in word.text or path.count("/") > 1
         name = path.rpartition("/")[2] if is_path else path
         # "IoT" is one word.
-        parts = parts_of(name.lower() if len(name) <= LONGEST_ACRONYM else name)
+        parts = parts_of(name.lower() if len(name) <= MAX_ACRONYM else name)
         # Random capitals cut a key into crumbs.
         crumbs = sum(len(part) <= 2 for part in parts) > 2
-        key_like = len(word.text) > LONGEST_WORD and re.search(r"[A-Z]\d|\d[A-Z]", word.cased)
+        key_like = len(word.text) > MAX_WORD and re.search(r"[A-Z]\d|\d[A-Z]", word.cased)
         trusted = not (crumbs or key_like or "'" in name or _NOT_A_NAME.search(name.lower()))
         yield from ((part, trusted) for part in parts)
 
@@ -165,7 +165,7 @@ def _fitted(terms: Sequence[str], room: int, vocabulary: Vocabulary) -> list[str
     kept: list[str] = []
     for term in sorted(dict.fromkeys(terms), key=lambda t: _rank(t, vocabulary)):
         tag = "-".join([*kept, term])
-        if not kept or (tag.count("-") < room and len(tag) <= MOST_CHARACTERS * room // MOST_WORDS):
+        if not kept or (tag.count("-") < room and len(tag) <= MAX_CHARACTERS * room // MAX_WORDS):
             kept.append(term)
     return sorted(kept, key=terms.index)
 

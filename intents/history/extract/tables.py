@@ -12,7 +12,7 @@ from intents.vocabulary.verbs import Verb
 from intents.vocabulary.word_lists import read_sections
 
 DATA = Path(__file__).parent / "data"
-LONGEST_PHRASE = 4
+MAX_PHRASE = 4
 
 
 @cache
@@ -22,7 +22,7 @@ def grammar() -> Mapping[str, frozenset[str]]:
 
 def phrase_end(group: str, texts: Sequence[str], start: int) -> int | None:
     """The index after the group's longest phrase that starts at `texts[start]`."""
-    for end in range(min(start + LONGEST_PHRASE, len(texts)), start, -1):
+    for end in range(min(start + MAX_PHRASE, len(texts)), start, -1):
         if " ".join(texts[start:end]) in grammar()[group]:
             return end
     return None

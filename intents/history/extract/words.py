@@ -10,8 +10,8 @@ from intents.vocabulary.glossary import glossary
 from intents.vocabulary.tokens import has_chinese, tokenize
 from intents.vocabulary.vocabulary import Vocabulary
 
-LONGEST_LINE = 400
-LONGEST_CHINESE_WORD = 6
+MAX_LINE = 400
+MAX_CHINESE_WORD = 6
 SENTENCE_ENDS = frozenset({".", ";", "!", "?", "。"})
 
 _NOT_WORDS = re.compile(
@@ -44,7 +44,7 @@ class Word:
 
 def read_words(line: str, vocabulary: Vocabulary) -> list[Word]:
     """The words and marks of a line, without addresses, references and assigned values."""
-    line = _NOT_WORDS.sub(" ", _LINK.sub(r"\1", line[:LONGEST_LINE]))
+    line = _NOT_WORDS.sub(" ", _LINK.sub(r"\1", line[:MAX_LINE]))
     line = _ASSIGNMENT.sub(_without_value, line).replace("::", "_")
     words: list[Word] = []
     for token in tokenize(line):
@@ -99,7 +99,7 @@ def _cut(run: str, vocabulary: Vocabulary) -> Iterator[Word]:
     for start in reversed(range(len(run))):
         lengths = {
             length
-            for length in range(1, min(LONGEST_CHINESE_WORD, len(run) - start) + 1)
+            for length in range(1, min(MAX_CHINESE_WORD, len(run) - start) + 1)
             if run[start : start + length] in chinese_words()
         } | {vocabulary.term_at(run, start)[1]}
         options = [(best[start + n][0] + 1, -n) for n in lengths if n]

@@ -9,7 +9,7 @@ from bot.services.edits.tool_calls import ToolCall
 from bot.services.hooks.agent_guard import Guard
 from bot.services.hooks.agent_memory import SessionFile
 from bot.services.hooks.checkout import find_checkout
-from bot.services.hooks.reply import Reply
+from bot.services.hooks.reply import HookReply
 from bot.services.hooks.turn import note_turn
 from intents.model import utc_now
 from tests.anchors.pack.shop import BRANCH, FILES, STORE
@@ -64,7 +64,7 @@ def test_a_contrary_edit_is_always_refused_and_the_decided_one_hears_of_its_deci
         assert "`/anchors drop 1`" in refusal.text
     first = resize(decided, 10, 50)
     assert (first.blocks, f"concerns `{KEY}`" in first.text) == (False, True)
-    assert resize(decided, 10, 50) == Reply()
+    assert resize(decided, 10, 50) == HookReply()
     assert "increase-redis-pool" in resize(decided, 10, 50, listener="subagent").text
     assert decided.git("status", "--porcelain") == ""
 
@@ -76,7 +76,7 @@ def test_an_edit_against_an_unconfirmed_report_is_refused_once(shop):
     assert (first.blocks, "unconfirmed report" in first.text) == (True, True)
     assert not resize(shop, 10, 4).blocks
     shop.write(sized(4))
-    assert guard(shop).at_stop() == Reply()
+    assert guard(shop).at_stop() == HookReply()
     assert resize(shop, 4, 3, session="another").blocks
 
 
@@ -134,10 +134,12 @@ def test_a_decision_with_no_key_is_held_by_its_words(shop):
 def test_what_is_not_the_repositorys_or_not_a_decisions_business_passes(decided, tmp_path):
     decided.write({".gitignore": "scratch/\n"})
     for path in (tmp_path / "shop2/src/a.ts", "scratch/a.ts", "notes.md", ".git/a.ts", "a\0/", ""):
-        assert propose(decided, file_path=str(path), content=IMPORT) == Reply()
-    assert propose(decided, file_path=STORE, content="import { later } from '../token'") == Reply()
-    assert propose(decided, file_path=STORE, content="// one moment\n") == Reply()
-    assert resize(decided, 999, 1) == Reply()
+        assert propose(decided, file_path=str(path), content=IMPORT) == HookReply()
+    assert (
+        propose(decided, file_path=STORE, content="import { later } from '../token'") == HookReply()
+    )
+    assert propose(decided, file_path=STORE, content="// one moment\n") == HookReply()
+    assert resize(decided, 999, 1) == HookReply()
 
 
 def test_a_failure_lets_the_edit_through_and_is_told_once(decided, monkeypatch):
@@ -156,7 +158,7 @@ def test_a_slow_check_lets_the_edit_through(decided, monkeypatch):
 @pytest.mark.parametrize("commits", [False, True])
 def test_a_turns_changes_are_handed_back_once(decided, commits):
     begin_turn(decided)
-    assert guard(decided).at_stop() == Reply()
+    assert guard(decided).at_stop() == HookReply()
     begin_turn(decided)
     decided.write(sized(4) | {"src/新 file.ts": IMPORT})
     if commits:
@@ -166,7 +168,7 @@ def test_a_turns_changes_are_handed_back_once(decided, commits):
     assert handed.blocks
     assert ("is lowered" in handed.text, "`src/新 file.ts:1`" in handed.text) == (True, True)
     decided.write({"src/other.ts": IMPORT})
-    assert guard(decided).at_stop() == Reply()
+    assert guard(decided).at_stop() == HookReply()
     begin_turn(decided)
     decided.write(sized(3))
     later = guard(decided).at_stop().text
@@ -181,7 +183,7 @@ def test_what_was_there_before_the_turn_is_not_blamed(shop, commits):
     begin_turn(shop)
     decide(shop, live("increase", "redis", "pool", key=KEY), live("remove", "moment"))
     shop.write(sized(4, more="name: shop\n") | {"src/a b.ts": f"// Dates.\n{IMPORT}"})
-    assert guard(shop).at_stop() == Reply()
+    assert guard(shop).at_stop() == HookReply()
     assert_absent(shop.path / ".git/anchors")
 
 
@@ -189,7 +191,7 @@ def test_a_key_that_was_removed_before_the_turn_is_not_blamed(decided):
     decided.write({CONFIG: "redis:\n  password: hunter2\n"})
     begin_turn(decided)
     decided.write({CONFIG: "redis:\n  password: hunter2\na: 1\nb: 2\nc: 3\n"})
-    assert guard(decided).at_stop() == Reply()
+    assert guard(decided).at_stop() == HookReply()
 
 
 def test_commits_that_the_agent_only_fetched_are_not_blamed(decided):
@@ -198,14 +200,14 @@ def test_commits_that_the_agent_only_fetched_are_not_blamed(decided):
     decided.switch(BRANCH)
     begin_turn(decided)
     decided.git("merge", "-q", "colleague")
-    assert guard(decided).at_stop() == Reply()
+    assert guard(decided).at_stop() == HookReply()
 
 
 def test_a_persons_edit_after_the_turn_is_not_blamed_even_if_no_prompt_hook_runs(decided):
     begin_turn(decided)
     guard(decided).at_stop()
     decided.write(sized(4))
-    assert guard(decided).at_stop() == Reply()
+    assert guard(decided).at_stop() == HookReply()
 
 
 def test_the_default_branch_with_no_remote_is_guarded_through_commits(decided):
@@ -224,7 +226,7 @@ def test_undoing_what_the_branch_recorded_is_refused(decided, anchors):
 
 def test_with_no_known_beginning_nothing_is_blamed(decided):
     decided.write(sized(4))
-    assert guard(decided).at_stop() == Reply()
+    assert guard(decided).at_stop() == HookReply()
 
 
 def test_before_the_first_commit(repository):

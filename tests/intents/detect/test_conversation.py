@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from intents.detect.conversation import MOST_CONVERSATIONS, MOST_TURNS
+from intents.detect.conversation import MAX_CONVERSATIONS, MAX_TURNS
 
 PROPOSAL = "should we raise the redis pool?"
 TAGS = ["increase-redis-pool"]
@@ -218,12 +218,12 @@ def test_it_is_not_guessed_between_two_things(chat):
 
 def test_memory_is_bounded(chat):
     chat.say(PROPOSAL)
-    for _ in range(MOST_TURNS):
+    for _ in range(MAX_TURNS):
         chat.say("hello")
     assert chat.detector.agree(chat.turn("bo"), "0") == []
 
     proposal = chat.turn()
     chat.detector.read(proposal, PROPOSAL)
-    for number in range(MOST_CONVERSATIONS):
+    for number in range(MAX_CONVERSATIONS):
         chat.detector.read(replace(chat.turn(), conversation=str(number)), "hello")
     assert chat.detector.agree(chat.turn("bo"), proposal.id) == []

@@ -1,7 +1,7 @@
 import pytest
 
 from intents.attribution.mention import Mention, MentionKind
-from intents.detect.detector import MOST_DECISIONS
+from intents.detect.detector import MAX_DECISIONS
 from intents.model import Action
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -252,7 +252,7 @@ def test_known_words_cannot_be_strung_together(chat):
     many = chat.findings(". ".join(f"let's remove the {word} cache" for word in words.split()))
 
     assert len(finding.decision.subjects) == 4
-    assert len(many) == MOST_DECISIONS
+    assert len(many) == MAX_DECISIONS
 
 
 @pytest.mark.parametrize(

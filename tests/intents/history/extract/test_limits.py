@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from intents.history.extract.commits import commit_decisions
 from intents.history.extract.diffs import diff_decisions
 from intents.history.extract.pull_requests import pull_request_decisions, review_decisions
-from intents.history.extract.statements import MOST_DECISIONS
+from intents.history.extract.statements import MAX_DECISIONS
 from intents.history.extract.tables import chinese_words, english_verbs, grammar
 from intents.keys import Diff, Entry, KeyChange, PathChange, ValueKind
 from intents.model import Action
@@ -39,7 +39,7 @@ def readings(text, vocabulary):
 @given(words=st.lists(pieces, max_size=14), joint=st.sampled_from([" ", ""]))
 def test_any_text_gives_a_few_short_plain_tags(vocabulary, words, joint):
     for decisions in readings(joint.join(words), vocabulary):
-        assert len(decisions) <= MOST_DECISIONS
+        assert len(decisions) <= MAX_DECISIONS
         for decision in decisions:
             assert len(decision.tag) <= MAX_TAG
             assert re.fullmatch(r"[a-z]+(-[a-z0-9\u4e00-\u9fff]+)*", decision.tag)
@@ -79,7 +79,7 @@ def test_a_sentence_is_cut_to_a_few_words(vocabulary):
 
 def test_a_long_list_is_capped(vocabulary):
     body = "".join(f"- Add redis {a}{b}ware\n" for a in "bcdfg" for b in "aeiou")
-    assert len(commit_decisions(f"Add things\n\n{body}", vocabulary)) == MOST_DECISIONS
+    assert len(commit_decisions(f"Add things\n\n{body}", vocabulary)) == MAX_DECISIONS
 
 
 def test_padding_does_not_hide_a_safeguard(vocabulary):
