@@ -1,6 +1,7 @@
 """From a message to a key, the pack, the commit that records it, and the check that defends it."""
 
 import json
+import time
 from datetime import timedelta
 
 import pytest
@@ -180,6 +181,8 @@ def test_a_change_that_a_later_decision_asks_for_does_not_fail(shop):
     shop.say(RAISE)
     shop.commit("feat/x", {"config.yaml": CONFIG.format(50)})
     shop.merge("feat/x")
+    # Git dates to the second, and a commit in the same second as a decision counts as later.
+    time.sleep(1)
     shop.anchors("add", "lower the redis pool")
     shop.commit("feat/y", {"config.yaml": CONFIG.format(20)})
     assert shop.objections() == []
