@@ -68,7 +68,7 @@ class Clone:
         self.git("read-tree", base, **index)
         if self.run("apply", "--cached", "--3way", stdin=patch, check=False, **index).returncode:
             return None
-        tree = self.git("write-tree", **index)
+        tree = self.git("write-tree", "--missing-ok", **index)
         return None if tree == self.git("rev-parse", f"{base}^{{tree}}") else tree
 
     def _without_absent_files(self, tree):
