@@ -77,7 +77,14 @@ USED_BY_THE_WORK_BONUS = 3.0
 SIGNATURE_LENGTH_PENALTY = 0.7
 
 # Relationships, before heat and relevance.
-EDGE_KIND = {"call": 1.0, "extends": 1.0, "import": 0.8, "reference": 0.7, "co-change": 0.9}
+EDGE_KIND = {
+    "call": 1.0,
+    "extends": 1.0,
+    "import": 0.8,
+    "reference": 0.7,
+    "setting": 0.8,
+    "co-change": 0.9,
+}
 INTENT_EDGE_BOOST = 3.0
 # What an edge keeps if the branch edited neither end, and if it starts in a test.
 UNEDITED_EDGE_SHARE = 0.3

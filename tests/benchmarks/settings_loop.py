@@ -71,7 +71,7 @@ def main(arguments=None):
             for line in failure(outcome, options.until) if options.failures else ():
                 print(line, flush=True)
     print(*table(outcomes, options.until), sep="\n")
-    if broken := [outcome.error.args[0] for outcome in outcomes if outcome.error]:
+    if broken := [" ".join(each.error.args[:2])[:120] for each in outcomes if each.error]:
         sys.exit(f"A command failed in {len(broken)} cases: {', '.join(sorted(set(broken)))}")
 
 

@@ -103,8 +103,10 @@ class Guard:
             if failed := [each for each in findings if each.status is Status.FAIL]:
                 return HookReply(_listed(_REFUSED, failed, _ONLY_A_PERSON), blocks=True)
             reported = [each for each in findings if _is_against_a_report(each, intents)]
-            if untold := self._untold(reported):
+            if untold := list(filter(self._is_first_refusal, reported)):
                 return HookReply(_listed(_REFUSED_ONCE, untold, _MAY_REPEAT), blocks=True)
+            # It was repeated and let through, so the end of the turn does not raise it again.
+            self._untold(reported)
         if not can_remark:
             return HookReply()
         warning = _listed(_WARNED, self._untold(findings))
@@ -118,6 +120,9 @@ class Guard:
 
         findings = against_turn(top, self.config, self._intents, turn)
         return _listed(_HANDED_BACK, self._untold(findings, turn), _SAID_ONCE)
+
+    def _is_first_refusal(self, finding: Finding) -> bool:
+        return self.session.is_first("refusal", finding.file, finding.fix, self.listener)
 
     def _untold(self, findings: Sequence[Finding], turn: AgentTurn | None = None) -> list[Finding]:
         """A doubt is raised once in a session. A sure fault is raised again in a later turn."""

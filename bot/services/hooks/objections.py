@@ -11,15 +11,17 @@ from pathlib import Path
 
 from anchors.changes.change import Change
 from anchors.changes.files import resolve_commit
+from anchors.config.moves import setting_changes
 from anchors.index.snapshot import Snapshot
 from anchors.verify.checks import Checks
-from anchors.verify.report import Finding
+from anchors.verify.report import Finding, Status
 from anchors.verify.wording import opposed
 from bot.services.code.indexing import read_index_settings
 from bot.services.code.settings import load_code_settings
 from bot.services.edits.draft import Draft
 from bot.services.hooks.turn import AgentTurn
-from intents.model import Intent
+from intents.merge.keyed import has_direction
+from intents.model import Intent, Key
 
 # Such a finding has the line that the key used to be on.
 _REMOVAL = "` is removed, against "
@@ -41,7 +43,19 @@ def against_edit(
     branch = Change.up_to(now, None)
     first = {path: branch.origins.get(origin, origin) for path, origin in origins.items()}
     whole = replace(branch, after=step.after, origins={**branch.origins, **first})
-    return _also_in(_against(whole, config, intents), caused)
+    undoings = (
+        replace(each, status=Status.UNKNOWN) for each in caused if _undoes(each, whole, intents)
+    )
+    return _also_in(_against(whole, config, intents), caused) or list(undoings)
+
+
+def _undoes(finding: Finding, branch: Change, intents: Sequence[Intent]) -> bool:
+    """The step takes back all that the branch had done for a decision, before any sync saw it."""
+    intent = opposed(finding.evidence, intents)
+    if not (intent and intent.keys and finding.file and has_direction(intent.decision)):
+        return False
+    changes = setting_changes([branch.file(finding.file)]).changes
+    return all(Key(each.path, each.entry.key) not in intent.keys for each in changes)
 
 
 def against_turn(

@@ -80,6 +80,21 @@ def test_an_edit_against_an_unconfirmed_report_is_refused_once(shop):
     assert resize(shop, 4, 3, session="another").blocks
 
 
+def test_a_refusal_is_not_escaped_through_the_shell_or_a_subagent(shop):
+    decide(shop, live("increase", "redis", "pool", key=KEY, branch=None, branch_rule=None))
+    begin_turn(shop)
+    assert resize(shop, 10, 4).blocks
+    assert resize(shop, 10, 4, listener="subagent").blocks
+    shop.write(sized(2))
+    assert "is lowered" in guard(shop).at_stop().text
+
+
+def test_taking_back_what_no_sync_has_seen_gets_a_warning(decided):
+    decided.write(sized(50))
+    reply = resize(decided, 50, 10)
+    assert (reply.blocks, "is lowered" in reply.text) == (False, True)
+
+
 def test_a_refusal_that_cannot_be_remembered_is_not_made(shop):
     decide(shop, live("increase", "redis", "pool", key=KEY, branch=None, branch_rule=None))
     shop.write({".git/anchors/agents/marks-1": "in the way"})

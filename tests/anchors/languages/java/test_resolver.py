@@ -99,3 +99,12 @@ def test_a_decision_about_a_key_pulls_its_reader_into_the_pack(repository):
     bound = replace(unbound, decision=replace(unbound.decision, keys=keys))
     assert "class PoolProperties" in made(repository.path, bound).text
     assert "class PoolProperties" not in made(repository.path, unbound).text
+
+
+def test_a_pack_shows_the_key_that_an_edited_class_reads(repository):
+    reader = next(path for path in FILES if path.endswith("PoolProperties.java"))
+    repository.commit("Start", FILES)
+    repository.branch(BRANCH)
+    repository.commit("Edit", {reader: FILES[reader] + "\n"})
+    edges = made(repository.path).pack.relationship_anchors
+    assert any(edge.kind == "setting" and SETTINGS in edge.targets[0] for edge in edges)
