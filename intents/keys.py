@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from intents.amounts import flag_of
 from intents.model import Action
 
 
@@ -40,6 +41,13 @@ class Entry:
     ecosystem: str = ""
     # What the file calls the thing that the key belongs to: a workload's name, a Spring profile.
     owner: str = ""
+
+    @property
+    def flag(self) -> bool | None:
+        """As `flag_of`, and also 0 and 1 under a key that names a switch."""
+        if self.kind is ValueKind.FLAG and self.value in ("0", "1"):
+            return self.value == "1"
+        return flag_of(self.value)
 
 
 @dataclass(frozen=True, slots=True)

@@ -63,13 +63,6 @@ def kind_of(key: str, value: str) -> ValueKind:
     return ValueKind.TEXT
 
 
-def flag_value(entry: Entry) -> bool | None:
-    """As `flag_of`, and also 0 and 1 under a key that names a switch."""
-    if entry.kind is ValueKind.FLAG and entry.value in ("0", "1"):
-        return entry.value == "1"
-    return flag_of(entry.value)
-
-
 def with_unit(key: str, value: str) -> str:
     """The amount with the unit that its key implies: `3000` under `timeout_ms` is `3000ms`."""
     words = _name(key)

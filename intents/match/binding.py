@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from intents.amounts import flag_of
 from intents.keys import ValueKind
 from intents.match.key_index import KeyIndex, Setting, own_name
 from intents.match.key_names import is_negative, key_terms
@@ -141,7 +140,7 @@ def _switched(decision: Decision, setting: Setting, said: Said) -> Decision:
     """The action is of the thing: to turn `skip_tls` on is to disable TLS."""
     name = own_name(setting.entry)[-1].lower()
     if decision.action is Action.UPDATE:
-        turns_on = flag_of(setting.entry.value) == is_negative(setting.entry)
+        turns_on = setting.entry.flag == is_negative(setting.entry)
         return replace(decision, action=Action.ENABLE if turns_on else Action.DISABLE)
     negations = word_class("negation").intersection(setting.own)
     names_it = name in said.clause or (

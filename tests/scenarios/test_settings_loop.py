@@ -275,6 +275,18 @@ def test_a_file_that_cannot_be_read_is_unknown_by_name(shop):
     assert "cannot be read" in finding["evidence"]
 
 
+@pytest.mark.parametrize("amounts", ["false", "true"])
+def test_a_switch_may_be_written_as_a_digit(loop, monkeypatch, amounts):
+    monkeypatch.setenv("ANCHORS_AMOUNTS", amounts)
+    loop.start({"app.properties": "tracing_enabled=1\n"})
+    loop.say("let's turn off tracing")
+    assert loop.commit("feat/x", {"app.properties": "tracing_enabled=0\n"}) == "recorded"
+    assert loop.objections() == []
+    loop.merge("feat/x")
+    loop.commit("feat/y", {"app.properties": "tracing_enabled=1\n"})
+    assert [finding["status"] for finding in loop.objections(exit_code=1)] == ["fail"]
+
+
 def test_an_image_is_upgraded_through_its_argument(loop):
     dockerfile = "ARG BASE_TAG={}\nFROM postgres:${{BASE_TAG}}\n"
     loop.start({"Dockerfile": dockerfile.format("14.2")})

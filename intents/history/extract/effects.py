@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from intents.amounts import flag_of
 from intents.keys import KeyChange, ValueKind
 from intents.match.key_index import is_secret
 from intents.match.key_names import environment_of, is_negative, key_terms
@@ -81,7 +80,7 @@ def _action(change: KeyChange) -> Action:
         return Action.UPDATE
     is_set = change.action in (Action.ADD, Action.ENABLE, Action.DISABLE)
     if after and after.kind is ValueKind.FLAG and is_set:
-        return Action.ENABLE if flag_of(after.value) != is_negative(after) else Action.DISABLE
+        return Action.ENABLE if after.flag != is_negative(after) else Action.DISABLE
     return change.action
 
 
@@ -90,7 +89,8 @@ def _amount(change: KeyChange, *, amounts: bool) -> Amount | None:
     before, after = change.before, change.after
     if after is None or is_secret(change.path, after):
         return None
-    value = typed_value(after.kind, after.value) if amounts else None
+    written = str(after.flag) if after.kind is ValueKind.FLAG else after.value
+    value = typed_value(after.kind, written) if amounts else None
     if change.action is Action.UPGRADE and before and keeps_its_ceiling(before, after):
         return Amount(Bound.CEILING, value)
     return Amount(Bound.TARGET, value) if value else None

@@ -72,6 +72,8 @@ COMPOSE = "services:\n  cache:\n    image: {}\n"
         ),
         ("app.toml", "[cache]\nenabled = true\n", "[cache]\nenabled = false\n", ["disable-cache"]),
         (".env.example", "DISABLE_CACHE=true\n", "DISABLE_CACHE=false\n", ["enable-cache"]),
+        ("app.properties", "tracing_enabled=1\n", "tracing_enabled=0\n", ["disable-tracing"]),
+        ("app.properties", "disable_cache=0\n", "disable_cache=1\n", ["disable-cache"]),
         ("app.yml", "memory: 1Gi\n", "memory: 512Mi\n", ["decrease-memory"]),
         (
             "app.yml",
