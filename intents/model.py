@@ -137,9 +137,9 @@ class Decision:
         return words_of(self.subjects + self.leaves)
 
     @property
-    def reach(self) -> tuple[Key, ...]:
-        """Its keys, and those that they override."""
-        return (*self.keys, *(Key(key.base, key.name) for key in self.keys if key.base))
+    def overridden(self) -> tuple[Key, ...]:
+        """The keys of other files that its own override."""
+        return tuple(Key(key.base, key.name) for key in self.keys if key.base)
 
     @property
     def limit(self) -> tuple[str, str] | None:

@@ -1,7 +1,7 @@
 """What each of many commits does to files and settings, in few calls to git."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, islice
@@ -38,7 +38,7 @@ def commit_diffs(
     """By commit id, each against its first parent. A series is one piece of work, oldest first."""
     skips, diffs, waiting = PathSkips(settings, ""), {}, chain(*series)
     while batch := list(islice(waiting, _COMMITS_AT_ONCE)):
-        listed = dict(_files_by_commit(directory, batch))
+        listed = _files_by_commit(directory, batch)
         compared = {
             commit: [f for f in files if may_set_keys(f.change.path, skips)][:MAX_FILES_COMPARED]
             for commit, files in listed.items()
@@ -92,7 +92,7 @@ def _with_contents(file: _File, contents: dict[str, bytes]) -> FileChange:
     )
 
 
-def _files_by_commit(directory: Path, commits: Sequence[str]) -> Iterator[tuple[str, list[_File]]]:
+def _files_by_commit(directory: Path, commits: Sequence[str]) -> dict[str, list[_File]]:
     listing = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--find-renames")
     output = git_bytes(directory, *listing, stdin="".join(f"{c}\n" for c in commits).encode())
     fields = iter(output.decode(errors="replace").split("\0"))
@@ -108,4 +108,4 @@ def _files_by_commit(directory: Path, commits: Sequence[str]) -> Iterator[tuple[
             None if status == "A" else old_path, None if status == "D" else new_path
         )
         found[-1][1].append(_File(change, old_blob, new_blob))
-    return iter(found)
+    return dict(found)

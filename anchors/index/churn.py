@@ -27,6 +27,8 @@ def file_changes(directory: Path, commit: str) -> Counter[str]:
 
 def line_changes(directory: Path, commit: str, paths: Sequence[str]) -> dict[str, Counter[str]]:
     """By path, the names that began a replaced line. Parsing each old version would be slow."""
+    if not paths:
+        return {}
     recent = git(directory, "rev-list", f"--max-count={MAX_COMMITS}", commit, "--").split()
     log = git(
         directory,
@@ -35,7 +37,7 @@ def line_changes(directory: Path, commit: str, paths: Sequence[str]) -> dict[str
         timeout=MAX_SECONDS,
     )
     found: dict[str, Counter[str]] = {}
-    for section in f"\n{log}".split("\ndiff --git ")[1:] if paths else ():
+    for section in f"\n{log}".split("\ndiff --git ")[1:]:
         path, _, hunks = section.partition("\n+++ ")[2].partition("\n")
         if len(names := _FIRST_NAME.findall(hunks)) <= MAX_LINES:
             found.setdefault(path.rstrip("\t"), Counter()).update({n.lower() for n in names})

@@ -156,6 +156,3 @@ def _card_lines(pack: Pack) -> Iterator[str]:
             + _codes(card.key_exports, "; exports ")
             + _codes(card.critical_dependencies, "; depends on ")
         )
-
-
-_code, _moment, _intent_line = code_span, moment, intent_line

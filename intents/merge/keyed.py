@@ -19,7 +19,7 @@ def share_a_key(a: Decision, b: Decision) -> bool:
     if a.keys[0] in b.keys or b.keys[0] in a.keys:
         return True
     is_elsewhere = a.environment and b.environment and a.environment != b.environment
-    overridden = {*a.reach[len(a.keys) :], *b.reach[len(b.keys) :]}
+    overridden = {*a.overridden, *b.overridden}
     return not is_elsewhere and not overridden.isdisjoint((*a.keys, *b.keys))
 
 
@@ -50,9 +50,8 @@ def goes_against(decided: Decision, change: Decision) -> bool:
     if is_step_under_ceiling(decided, change):
         return False
     forbidden, done = _SIGNS.get(decided.forbids or Action.KEEP, 0), _SIGNS.get(change.action, 0)
-    return forbidden * done >= 0 and not (
-        forbidden and change.action is Action.ADD is not decided.forbids
-    )
+    only_appears = change.action is Action.ADD and decided.forbids is not Action.ADD
+    return forbidden * done >= 0 and not (forbidden and only_appears)
 
 
 def is_step_under_ceiling(decided: Decision, change: Decision) -> bool:

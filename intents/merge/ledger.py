@@ -46,8 +46,9 @@ class Ledger:
         for at, git in enumerate(related):
             agreeing = [each for each in (*git.effects, git.decision) if agrees(chat, each)]
             keyed = tuple(each for each in git.effects if each.keys and each in agreeing)
-            later = [other for other in related[at + 1 :] if _work(other) == _work(git)]
-            keyed = tuple(each for each in keyed if not _is_taken_back(each, later))
+            if keyed:
+                later = [other for other in related[at + 1 :] if _work(other) == _work(git)]
+                keyed = tuple(each for each in keyed if not _is_taken_back(each, later))
             is_said = any(not each.keys for each in agreeing)
             if keyed or (is_said and _work(git) not in touching):
                 found.append(replace(git, effects=tuple(map(self._where_it_landed, keyed))))

@@ -111,7 +111,7 @@ class Recorder:
         if chat.state is State.ARCHIVED or not chat.branch:
             return chat
         ending = self._survey.endings.get(chat.branch)
-        is_guess = chat.branch_rule is BranchRule.ACTIVITY and not chat.confirmed
+        is_guess = chat.sure_branch is None
         is_gone = chat.branch not in self._survey.branches
         if (
             (is_guess and self._ending(chat))

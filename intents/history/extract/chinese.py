@@ -11,7 +11,6 @@ from intents.vocabulary.verbs import Verb
 
 _PAUSES = frozenset({",", ":", "—"})
 _VAGUE = frozenset({Action.UPDATE, Action.REFACTOR})
-_MOVES = frozenset({Action.MIGRATE, Action.REPLACE})
 _FRONTING = frozenset({"把", "将"})
 _MEANS = frozenset({"用", "使用", "采用", "改用", "换用", "以"})
 # A verb that ends in one of these is followed by its target: 改为, 迁到.
