@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from bot.chat.dingtalk.notices import phrase
-from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Part, Report
+from bot.services.reports.report import Button, CodeSpan, Control, Line, Link, Part, Report, Search
 
 # The robot API's limit on `msgParam`.
 MAX_BYTES = 15_000
@@ -74,7 +74,7 @@ def pages(report: Report, language: str) -> list[Report]:
 def _line(line: Line) -> str:
     parts = " ".join(filter(None, map(_part, line.parts)))
     commands = " · ".join(filter(None, map(_command, line.controls)))
-    return f"{parts} → {commands}" if commands else parts
+    return f"{parts} → {commands}".lstrip() if commands else parts
 
 
 def _part(part: Part) -> str:
@@ -85,10 +85,12 @@ def _part(part: Part) -> str:
     return _inert(part if isinstance(part, str) else part.text)
 
 
-def _command(control: Button | Menu) -> str:
+def _command(control: Control) -> str:
     """A menu shows its first choice, as an example."""
     if isinstance(control, Button):
         return _inert(control.command)
+    if isinstance(control, Search):
+        return _inert(f"{control.command} {control.hint}")
     return f"{_inert(control.choices[0].command)} …" if control.choices else ""
 
 

@@ -2,15 +2,27 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Part, Report, Section
+from bot.services.reports.report import (
+    Button,
+    CodeSpan,
+    Control,
+    Line,
+    Link,
+    Menu,
+    Part,
+    Report,
+    Search,
+    Section,
+)
 
 Block = dict[str, Any]
 
 # https://docs.slack.dev/reference/block-kit/blocks
 MAX_BLOCKS = 50
+MAX_HOME_BLOCKS = 100
 MAX_TEXT_LENGTH = 3_000
 MAX_HEADER_LENGTH = 150
 MAX_LABEL_LENGTH = 75
@@ -39,11 +51,36 @@ def to_message(report: Report) -> dict[str, Any]:
         blocks = [_section(_clipped(report.title, MAX_TEXT_LENGTH, markup=True))]
     for section in report.sections:
         blocks += _section_blocks(section)
-    if notes := [
-        _markup(_clipped(note, 2 * MAX_PART_LENGTH, markup=True)) for note in report.notes if note
-    ]:
-        blocks.append({"type": "context", "elements": notes[:MAX_NOTES]})
+    blocks += _small_print(report.notes)
     return {"text": _clipped(report.title, MAX_HEADER_LENGTH), "blocks": blocks}
+
+
+def to_reply(report: Report, origin: str) -> dict[str, Any]:
+    """One quiet page. A click on it brings `origin` back, which Slack does not do for its text."""
+    page = split(report)[0]
+    blocks = _small_print([page.title]) if page.sections else []
+    blocks += to_message(page)["blocks"][len(blocks) :]
+    named = [{**block, "block_id": f"{n}:{origin}"} for n, block in enumerate(blocks)]
+    return {"text": _clipped(report.title, MAX_HEADER_LENGTH), "blocks": named}
+
+
+def to_home(report: Report) -> dict[str, Any]:
+    blocks = to_message(Report(report.title))["blocks"]
+    if report.sections:
+        blocks = [{"type": "header", "text": _label(report.title, MAX_HEADER_LENGTH)}]
+    for section in report.sections:
+        blocks += [*_section_blocks(section), {"type": "divider"}]
+    return {"type": "home", "blocks": [*blocks, *_small_print(report.notes)][:MAX_HOME_BLOCKS]}
+
+
+def to_options(menus: Iterable[Menu]) -> dict[str, Any]:
+    """What a `Search` shows."""
+    groups = [
+        {"label": _label(_tail(menu.text), MAX_LABEL_LENGTH), "options": options}
+        for menu in menus
+        if (options := _options(menu.choices))
+    ]
+    return {"option_groups": groups} if groups else {"options": []}
 
 
 def split(report: Report) -> list[Report]:
@@ -97,11 +134,20 @@ def _part(part: Part) -> str:
 
 
 def _controls(line: Line) -> list[Block]:
-    elements = [
-        _menu(control) if isinstance(control, Menu) else _button(control)
-        for control in line.controls
-    ]
-    return [{**each, "action_id": f"command-{n}"} for n, each in enumerate(elements) if each]
+    elements = map(_control, line.controls)
+    return [{"action_id": f"command-{n}", **each} for n, each in enumerate(elements) if each]
+
+
+def _control(control: Control) -> Block | None:
+    if isinstance(control, Search):
+        return {
+            "type": "external_select",
+            # The one field of the menu that comes back with what was typed into it.
+            "action_id": control.command,
+            "placeholder": _label(control.text, MAX_LABEL_LENGTH),
+            "min_query_length": 0,
+        }
+    return _menu(control) if isinstance(control, Menu) else _button(control)
 
 
 def _button(button: Button) -> Block | None:
@@ -111,22 +157,37 @@ def _button(button: Button) -> Block | None:
         "type": "button",
         "text": _label(button.text, MAX_LABEL_LENGTH),
         "value": button.command,
+        **({"style": "primary"} if button.is_main else {}),
     }
 
 
 def _menu(menu: Menu) -> Block | None:
-    # A command that is cut short could mean another branch, so such a choice is left out.
-    options = [
-        {"text": _label(choice.text, MAX_LABEL_LENGTH), "value": choice.command}
-        for choice in menu.choices
-        if len(choice.command) <= MAX_CHOICE_COMMAND_LENGTH
-    ][:MAX_CHOICES]
+    options = _options(menu.choices)
     placeholder = _label(menu.text, MAX_LABEL_LENGTH)
     return (
         {"type": "static_select", "placeholder": placeholder, "options": options}
         if options
         else None
     )
+
+
+def _options(choices: Iterable[Button]) -> list[Block]:
+    # A command that is cut short could mean another branch, so such a choice is left out.
+    return [
+        {"text": _label(_tail(choice.text), MAX_LABEL_LENGTH), "value": choice.command}
+        for choice in choices
+        if len(choice.command) <= MAX_CHOICE_COMMAND_LENGTH
+    ][:MAX_CHOICES]
+
+
+def _tail(name: str) -> str:
+    """Long paths and keys differ at their ends."""
+    return name if len(name) <= MAX_LABEL_LENGTH else f"…{name[1 - MAX_LABEL_LENGTH :]}"
+
+
+def _small_print(notes: Iterable[str]) -> list[Block]:
+    shown = [_markup(_clipped(note, 2 * MAX_PART_LENGTH, markup=True)) for note in notes if note]
+    return [{"type": "context", "elements": shown[:MAX_NOTES]}] if shown else []
 
 
 def _section(text: str) -> Block:

@@ -25,6 +25,8 @@ class Button:
     text: str
     # What a person would type after `/anchors`. It is checked like anything typed.
     command: str
+    # The one that most people will want.
+    is_main: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,25 @@ class Menu:
 
 
 @dataclass(frozen=True)
+class Search:
+    """A menu too long to send. `Choices` fills it as the person types."""
+
+    text: str
+    # The start of a command, such as `bind 12`, which each choice completes.
+    command: str
+    # What completes it, for a door that has no menus.
+    hint: str
+
+
+Control = Button | Menu | Search
+
+
+@dataclass(frozen=True)
 class Line:
     """Doors join the parts with spaces."""
 
     parts: tuple[Part, ...]
-    controls: tuple[Button | Menu, ...] = ()
+    controls: tuple[Control, ...] = ()
 
     @property
     def size(self) -> int:
