@@ -7,6 +7,7 @@ from enum import StrEnum
 
 CHAT_LIFETIME = timedelta(hours=24)
 KEPT_WITHOUT_BRANCH = timedelta(days=30)
+MAX_KEPT = timedelta(days=366)
 
 Clock = Callable[[], datetime]
 
@@ -220,8 +221,12 @@ class Intent:
     files: tuple[str, ...] = ()
     # Kept as a rule of the whole repository.
     standing: bool = False
-    # A person kept it, so it may reach packs even if it weakens security.
+    # A person said that the bot understood it rightly, or kept it.
     confirmed: bool = False
+    # A person kept it, so it may reach packs even if it weakens security.
+    kept: bool = False
+    # The end that the person gave. Neither its branch's end nor git's record brings that forward.
+    kept_until: datetime | None = None
     # When its branch merged without git having recorded it.
     merged_silent: datetime | None = None
     # From git: what its diff does to each setting, and the tags that its text cites.
@@ -251,13 +256,18 @@ class Intent:
     @property
     def sure_branch(self) -> str | None:
         """None too for a branch that was only guessed from recent activity."""
-        is_guess = self.branch_rule is BranchRule.ACTIVITY and not self.confirmed
+        is_guess = self.branch_rule is BranchRule.ACTIVITY and not self.kept
         return None if is_guess else self.branch
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """Neither a person nor git has borne it out."""
+        return self.state is State.PENDING and not self.confirmed
 
     @property
     def is_held_back(self) -> bool:
         """Chat that weakens security counts only once a person has kept it."""
-        return self.source is Source.CHAT and self.decision.weakens_security and not self.confirmed
+        return self.source is Source.CHAT and self.decision.weakens_security and not self.kept
 
 
 @dataclass(frozen=True, slots=True)
@@ -267,9 +277,9 @@ class Captured:
     pointer: Pointer
 
 
-def kept_until(branch: str | None, now: datetime) -> datetime | None:
+def end_of_keeping(branch: str | None, until: datetime | None, now: datetime) -> datetime | None:
     """No merge ends an intent without a branch, and only a standing rule may last for ever."""
-    return None if branch else now + KEPT_WITHOUT_BRANCH
+    return until or (None if branch else now + KEPT_WITHOUT_BRANCH)
 
 
 def chat_intent(

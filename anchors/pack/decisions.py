@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from anchors.pack.binding import Binding
 
 UNCONFIRMED = "unconfirmed report"
+CONFIRMED = "confirmed"
 MAX_LIKE_TAGS = 5
 MAX_PLACES_SHOWN = 4
 
@@ -39,7 +40,9 @@ def by_importance(intents: Iterable[Intent]) -> list[Intent]:
 def status_of(intent: Intent) -> str:
     if intent.standing:
         return "standing rule"
-    return UNCONFIRMED if intent.state is State.PENDING else intent.state
+    if intent.state is State.PENDING:
+        return CONFIRMED if intent.confirmed else UNCONFIRMED
+    return intent.state
 
 
 class Decisions:

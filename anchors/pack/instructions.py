@@ -103,9 +103,7 @@ def _because(binding: "Binding") -> str:
 def _overrules(chat: Intent, other: Intent) -> bool:
     """As in `verify`: a later decision holds, but not against one that a person kept."""
     is_later = other.source is not Source.CHAT or chat.decided_at > other.decided_at
-    may_overrule = (
-        chat.source is Source.CHAT and is_later and (chat.confirmed or not other.confirmed)
-    )
+    may_overrule = chat.source is Source.CHAT and is_later and (chat.kept or not other.kept)
     return may_overrule and contradicts(chat.decision, other.decision)
 
 

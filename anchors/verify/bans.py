@@ -8,7 +8,7 @@ from anchors.config.dependencies import pypi_name
 from anchors.languages.registry import without_ending
 from anchors.verify.wording import described, why_unconfirmed
 from intents.match.words import singular_words
-from intents.model import Action, Intent, Source, State
+from intents.model import Action, Intent, Source
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -70,7 +70,7 @@ def bans_of(intents: Sequence[Intent], vocabulary: Vocabulary) -> Iterator[Ban]:
             and (other.source is Source.CHAT or intent.source is not Source.CHAT)
             and (
                 other is intent
-                or (other.decided_at > intent.decided_at and other.state is not State.PENDING)
+                or (other.decided_at > intent.decided_at and not other.is_unconfirmed)
             )
             for term in other.decision.subjects
         }

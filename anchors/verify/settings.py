@@ -166,7 +166,7 @@ class SettingChecks:
                 continue
             if later := self._asking_for(effect, intent):
                 # A remark in chat does not quietly overrule what a person kept.
-                if not intent.confirmed or later.confirmed:
+                if not intent.kept or later.kept:
                     continue
                 doubt = f"{described(later)} asks for it"
             yield _finding(intent, change, doubt)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from intents.model import BranchRule, Intent, Source, State
+from intents.model import BranchRule, Intent, Source
 
 _GIVEN_BY_NAME = (BranchRule.NAMED, BranchRule.MOVED)
 
@@ -10,7 +10,7 @@ _GIVEN_BY_NAME = (BranchRule.NAMED, BranchRule.MOVED)
 def described(intent: Intent) -> str:
     origin = "a standing rule" if intent.standing else f"from a {intent.source.replace('_', ' ')}"
     if intent.source is Source.CHAT and not intent.standing:
-        origin = "reported in chat" if intent.state is State.PENDING else "decided in chat"
+        origin = "reported in chat" if intent.is_unconfirmed else "decided in chat"
     return f"`{intent.tag}` ({origin})"
 
 
@@ -28,6 +28,6 @@ def how_to_drop(intent: Intent) -> str:
 
 
 def why_unconfirmed(intent: Intent) -> str:
-    """Empty for a decision that was kept, recorded or given its branch by name."""
-    is_hearsay = intent.state is State.PENDING and intent.branch_rule not in _GIVEN_BY_NAME
+    """Empty for a decision that was confirmed, kept, recorded or given its branch by name."""
+    is_hearsay = intent.is_unconfirmed and intent.branch_rule not in _GIVEN_BY_NAME
     return "nobody named this branch in chat" * is_hearsay

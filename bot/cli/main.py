@@ -20,7 +20,7 @@ _TASKS: dict[str, dict[str, tuple[str, ...]]] = {
     "See decisions": {"listing": ("status", "intents"), "digest": ("digest",)},
     "Correct decisions": {
         "corrections": (
-            *("add", "drop", "keep", "move", "name", "bind"),
+            *("add", "drop", "confirm", "keep", "move", "name", "bind"),
             *("link", "pause", "resume", "teach"),
         ),
         "forget": ("forget",),

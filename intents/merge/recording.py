@@ -107,14 +107,15 @@ class Recorder:
         return bool(tracked and tracked.status is MergeStatus.OPEN and tracked.started_at)
 
     def _detached(self, chat: Intent) -> Intent:
-        """A branch that ends takes along neither a guess, nor what was decided after its end."""
+        """A branch that ends takes along no guess, later decision or one kept until a date."""
         if chat.state is State.ARCHIVED or not chat.branch:
             return chat
         ending = self._survey.endings.get(chat.branch)
         is_guess = chat.sure_branch is None
         is_gone = chat.branch not in self._survey.branches
+        is_dated = chat.kept_until is not None and chat.kept_until > self._now
         if (
-            (is_guess and self._ending(chat))
+            ((is_guess or is_dated) and self._ending(chat))
             or (is_gone and ending and _outlives(chat, ending))
             or (chat.branch in self._survey.cleared_away and not chat.has_landed)
         ):
@@ -123,7 +124,7 @@ class Recorder:
 
     def _attached(self, chat: Intent) -> Intent:
         """Give it the only branch that was begun in its 24 hours and touches its subject."""
-        is_waiting = chat.state in (State.PENDING, State.EXPIRED) and not chat.confirmed
+        is_waiting = chat.state in (State.PENDING, State.EXPIRED) and not chat.kept
         if chat.branch or chat.branch_rule is BranchRule.MOVED or not is_waiting:
             return chat
         # Git keeps whole seconds.
@@ -150,8 +151,8 @@ def unrecorded(chat: Intent) -> Intent:
         return chat
     return replace(
         chat,
-        state=State.KEPT if chat.confirmed else State.PENDING,
-        expires_at=None if chat.confirmed else chat.decided_at + CHAT_LIFETIME,
+        state=State.KEPT if chat.kept else State.PENDING,
+        expires_at=chat.kept_until if chat.kept else chat.decided_at + CHAT_LIFETIME,
         ref=None,
         recorded_link=None,
         effects=(),
@@ -160,13 +161,14 @@ def unrecorded(chat: Intent) -> Intent:
 
 
 def _recorded(chat: Intent, record: Intent) -> Intent:
+    lapses_at = record.expires_at
     return replace(
         chat,
         state=State.RECORDED,
         ref=record.ref,
         recorded_link=record.link,
         effects=record.effects,
-        expires_at=record.expires_at,
+        expires_at=lapses_at and max(lapses_at, chat.kept_until or lapses_at),
         merged_silent=None,
     )
 

@@ -22,7 +22,7 @@ REACHES = f"""(
         /* What recorded it is on a long-lived branch. */
         (intents.state = '{State.RECORDED}' AND intents.expires_at IS NOT NULL)
         /* A guessed branch says where the work may be, and keeps the decision from no other. */
-        OR (intents.branch_rule = '{BranchRule.ACTIVITY}' AND NOT intents.confirmed)
+        OR (intents.branch_rule = '{BranchRule.ACTIVITY}' AND NOT intents.kept)
         /* The branch is stacked on the one that recorded it. */
         OR (intents.state = '{State.RECORDED}' AND intents.ref IN (
             SELECT commits.ref FROM intents AS commits
@@ -39,7 +39,7 @@ _HERE = f"""
 """
 _MAY_LEAVE_CHAT = f"""
     intents.source = '{Source.CHAT}' AND (channels.shared OR intents.opted_in)
-    AND (NOT intents.weakens_security OR intents.confirmed)
+    AND (NOT intents.weakens_security OR intents.kept)
 """
 # Read apart, so that a flood of one kind cannot push another out.
 _KINDS = (
@@ -49,8 +49,8 @@ _KINDS = (
 )
 _COLUMNS = "intents.*, channels.name, channels.private, channels.shared"
 _NEWEST = "ORDER BY intents.decided_at DESC, intents.id DESC LIMIT :most"
-_TIMES = ("decided_at", "expires_at", "merged_silent")
-_FLAGS = ("weakens_security", "standing", "confirmed", "opted_in", "private", "shared")
+_TIMES = ("decided_at", "expires_at", "kept_until", "merged_silent")
+_FLAGS = ("weakens_security", "standing", "confirmed", "kept", "opted_in", "private", "shared")
 
 
 def read_briefing(fetch: Fetch, repository: str, branch: str | None, now: datetime) -> Briefing:

@@ -4,12 +4,17 @@ import secrets
 from datetime import datetime
 from typing import Any
 
-from intents.model import BranchRule, Decision, Intent, State, kept_until
+from intents.model import CHAT_LIFETIME, BranchRule, Decision, Intent, State, end_of_keeping
 from intents.store import superseding
 from intents.store.channels import Channels
 from intents.store.database import Database
 from intents.store.rows import decision_values, to_values
 from intents.store.schema import intents
+
+_UNVOUCHED = {"confirmed": False, "kept": False}
+_AS_CAPTURED = {"state": State.PENDING, "kept": False} | dict.fromkeys(
+    ("kept_until", "ended_at", "ref", "recorded_link", "effects", "merged_silent")
+)
 
 
 class Corrections:
@@ -28,26 +33,43 @@ class Corrections:
     def drop(self, intent: Intent, now: datetime) -> Intent:
         return self._revise(intent, now, state=State.DISMISSED, ended_at=now, standing=False)
 
-    def keep(self, intent: Intent, now: datetime, *, standing: bool) -> Intent:
-        values: dict[str, Any] = {"confirmed": True, "ended_at": None, "merged_silent": None}
+    def confirm(self, intent: Intent, now: datetime) -> Intent:
+        """It gains no time. One that was dismissed comes back for the rest of its 24 hours."""
+        values: dict[str, Any] = {"confirmed": True}
+        if intent.state is State.DISMISSED:
+            values |= _AS_CAPTURED | {"expires_at": intent.decided_at + CHAT_LIFETIME}
+        return self._revise(intent, now, **values)
+
+    def keep(
+        self, intent: Intent, now: datetime, *, standing: bool, until: datetime | None = None
+    ) -> Intent:
+        standing = until is None and (standing or intent.standing)
+        values: dict[str, Any] = {"confirmed": True, "kept": True, "kept_until": until}
+        values |= {"standing": standing, "ended_at": None, "merged_silent": None}
         # An archived intent's branch is gone, so it goes on as the repository's.
         branch = None if standing or intent.state is State.ARCHIVED else intent.branch
-        if standing or intent.standing:
-            values |= {"state": State.KEPT, "standing": True, "expires_at": None}
+        # A date is about time, so it does not settle a branch that was only guessed.
+        if until and intent.state is not State.RECORDED:
+            branch = branch and intent.sure_branch
+        if standing:
+            values |= {"state": State.KEPT, "expires_at": None}
         elif intent.state is not State.RECORDED:
-            values |= {"state": State.KEPT, "expires_at": kept_until(branch, now)}
+            values |= {"state": State.KEPT, "expires_at": end_of_keeping(branch, until, now)}
+        elif until and intent.expires_at:
+            values["expires_at"] = max(until, intent.expires_at)
         if branch is None:
             values |= {"branch": None, "branch_rule": None}
         return self._revise(intent, now, **values)
 
     def move(self, intent: Intent, repository: str, branch: str | None, now: datetime) -> Intent:
-        place = {"repository": repository, "branch": branch, "branch_rule": BranchRule.MOVED}
-        expiry = {"expires_at": kept_until(branch, now)} if intent.state is State.KEPT else {}
-        return self._revise(intent, now, standing=False, **place, **expiry)
+        values: dict[str, Any] = {"repository": repository, "branch": branch, "standing": False}
+        if intent.state is State.KEPT:
+            values["expires_at"] = end_of_keeping(branch, intent.kept_until, now)
+        return self._revise(intent, now, branch_rule=BranchRule.MOVED, **values)
 
     def name(self, intent: Intent, decision: Decision, now: datetime) -> Intent:
         # What a person confirmed was the old wording.
-        values = decision_values(decision) | {"confirmed": False}
+        values = decision_values(decision) | _UNVOUCHED
         if intent.state is State.UNNAMED:
             values["state"] = State.PENDING
         return self._revise(intent, now, **values)
@@ -58,7 +80,7 @@ class Corrections:
         if intent.state is State.UNNAMED and decision.is_named:
             values["state"] = State.PENDING
         if decision.weakens_security and not intent.decision.weakens_security:
-            values["confirmed"] = False
+            values |= _UNVOUCHED
         return self._revise(intent, now, **values)
 
     def _revise(self, intent: Intent, now: datetime, **values: Any) -> Intent:

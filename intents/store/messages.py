@@ -7,7 +7,15 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, or_, select
 
-from intents.model import CHAT_LIFETIME, BranchRule, Captured, Intent, Pointer, State, kept_until
+from intents.model import (
+    CHAT_LIFETIME,
+    BranchRule,
+    Captured,
+    Intent,
+    Pointer,
+    State,
+    end_of_keeping,
+)
 from intents.store import superseding
 from intents.store.channels import Channels
 from intents.store.database import Database
@@ -200,5 +208,5 @@ def _follow_branch(connection: Connection, old: Intent, new: Intent, now: dateti
     if old.id is not None and old.branch != new.branch and stated and not corrected:
         values: dict[str, Any] = {"branch": new.branch, "branch_rule": new.branch_rule}
         if old.state is State.KEPT:
-            values["expires_at"] = kept_until(new.branch, now)
+            values["expires_at"] = end_of_keeping(new.branch, old.kept_until, now)
         superseding.revise(connection, old.id, values, now)

@@ -53,6 +53,8 @@ def to_intent(row: Any, now: datetime) -> Intent:
         files=tuple(row.files),
         standing=row.standing,
         confirmed=row.confirmed,
+        kept=row.kept,
+        kept_until=row.kept_until,
         merged_silent=row.merged_silent,
         effects=tuple(map(decision_from_json, json.loads(row.effects))) if row.effects else (),
     )

@@ -68,6 +68,8 @@ def to_values(intent: Intent) -> dict[str, Any]:
         "state": intent.state,
         "standing": intent.standing,
         "confirmed": intent.confirmed,
+        "kept": intent.kept,
+        "kept_until": intent.kept_until,
         "decided_at": intent.decided_at,
         "expires_at": intent.expires_at,
         "merged_silent": intent.merged_silent,

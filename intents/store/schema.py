@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    false,
 )
 
 
@@ -54,6 +55,8 @@ intents = Table(
     Column("state", Text, nullable=False),
     Column("standing", Boolean, nullable=False),
     Column("confirmed", Boolean, nullable=False),
+    Column("kept", Boolean, nullable=False, server_default=false()),
+    Column("kept_until", UtcTime),
     Column("opted_in", Boolean, nullable=False, default=False),
     Column("decided_at", UtcTime, nullable=False),
     Column("expires_at", UtcTime),

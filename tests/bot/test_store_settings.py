@@ -58,7 +58,7 @@ def test_a_bad_setting_is_named(repository, text):
 
 
 def test_the_standard_library_reads_the_same_briefing(repository, monkeypatch):
-    kept = intent(subjects=("cache",), state=State.KEPT, confirmed=True, branch=None, files=("é",))
+    kept = intent(subjects=("cache",), state=State.KEPT, kept=True, branch=None, files=("é",))
     expired = intent(subjects=("queue",), expires_at=NOW)
     commit = intent(subjects=("disk",), source=Source.COMMIT, state=State.RECORDED, channel=None)
     decide(repository, intent(), kept, expired, commit, intent(subjects=("ttl",), branch="other"))

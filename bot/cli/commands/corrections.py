@@ -49,6 +49,14 @@ def drop_command(target: str | None, since: str | None, channel: str | None) -> 
 @click.command()
 @config_option
 @click.argument("target", metavar="ID")
+def confirm_command(target: str) -> None:
+    """Say that a chat decision was understood rightly. It gains no time."""
+    _correct(lambda corrector: corrector.confirm(target))
+
+
+@click.command()
+@config_option
+@click.argument("target", metavar="ID")
 @click.option("--standing", is_flag=True, help="As a rule of the whole repository, for good.")
 def keep_command(target: str, standing: bool) -> None:
     """Keep a chat decision past its 24 hours."""

@@ -37,6 +37,7 @@ _SYNTAX = {
     "drop": _Syntax(
         "drop ID | --since 1h", ("dismiss", "忽略", "删除", "刪除"), r"#?\d+|--since .+"
     ),
+    "confirm": _Syntax("confirm ID", ("确认", "確認"), r"#?\d+"),
     "keep": _Syntax("keep ID [--standing]", ("保留",), r"#?\d+(?: (?:--standing|长期|長期))?"),
     "move": _Syntax("move ID BRANCH|none", ("移动", "移動"), r"#?\d+ [!-~]+"),
     "name": _Syntax("name ID WORDS", ("命名",), r"#?\d+ .+"),
@@ -113,7 +114,7 @@ class Commands:
         if name == "verify" and len(words) == 1:
             return CommandReply(self._branch_check.report(caller, words[0], say))
         corrector = Corrector(self._store, self._catalog, caller, say.now, self._maintainers)
-        reply = _correct(corrector, name, words)
+        reply = _correct(corrector, name, words) or _arrange(corrector, name, words)
         if reply is None:
             raise CommandError("usage", usage=_SYNTAX[name].usage)
         return reply
@@ -127,6 +128,8 @@ def _correct(corrector: Corrector, name: str, words: list[str]) -> CommandReply 
             return corrector.drop_since(parse_duration(" ".join([flag.partition("=")[2], *span])))
         case "drop", [target]:
             return corrector.drop(target)
+        case "confirm", [target]:
+            return corrector.confirm(target)
         case "keep", [target, *flags] if all(flag in _STANDING for flag in flags):
             return corrector.keep(target, standing=bool(flags))
         case "move", [target, branch] | [target, "to", branch]:
@@ -135,6 +138,11 @@ def _correct(corrector: Corrector, name: str, words: list[str]) -> CommandReply 
             return corrector.name(target, " ".join([first, *others]))
         case "bind", [target, first, *others]:
             return corrector.bind(target, " ".join([first, *others]))
+    return None
+
+
+def _arrange(corrector: Corrector, name: str, words: list[str]) -> CommandReply | None:
+    match name, words:
         case "link", [branch]:
             return corrector.link(branch)
         case "pause", [_, *_]:

@@ -17,7 +17,7 @@ from intents.detect.typed import parse_typed
 from intents.match.binding import bound_to
 from intents.match.key_index import Setting
 from intents.match.said import read_said
-from intents.model import Channel, Decision, Intent, Key, Source, State, chat_intent
+from intents.model import MAX_KEPT, Channel, Decision, Intent, Key, Source, State, chat_intent
 from intents.store.queries import Scope
 from intents.store.store import Store
 from intents.vocabulary.security import weakens_security
@@ -110,14 +110,26 @@ class Corrector:
                 self._store.corrections.drop(intent, self._now)
         return self._told("dropped_many", count=len(unsettled))
 
-    def keep(self, target: str, *, standing: bool = False) -> CommandReply:
+    def confirm(self, target: str) -> CommandReply:
+        """The bot understood it rightly. That neither keeps it nor lets it weaken security."""
+        with self._store.database.writing():
+            confirmed = self._store.corrections.confirm(self._find_named(target), self._now)
+        return self._done("confirmed", confirmed)
+
+    def keep(
+        self, target: str, *, standing: bool = False, until: datetime | None = None
+    ) -> CommandReply:
+        if standing and until:
+            raise CommandError("standing_has_no_end")
+        if until and until <= self._now:
+            raise CommandError("until_past", time=self._say.time(until))
+        if until and until > self._now + MAX_KEPT:
+            raise CommandError("until_too_far", days=MAX_KEPT.days)
         if standing:
             self._require_maintainer()
         with self._store.database.writing():
-            intent = self._find(target)
-            if not intent.decision.is_named:
-                raise CommandError("needs_name", number=intent.id)
-            kept = self._store.corrections.keep(intent, self._now, standing=standing)
+            intent = self._find_named(target)
+            kept = self._store.corrections.keep(intent, self._now, standing=standing, until=until)
         reply = self._done("kept", kept)
         if kept.channel is None or not standing or intent.standing:
             return reply
@@ -257,6 +269,12 @@ class Corrector:
         if found[0].standing:
             self._require_maintainer()
         return found[0]
+
+    def _find_named(self, target: str) -> Intent:
+        intent = self._find(target)
+        if not intent.decision.is_named:
+            raise CommandError("needs_name", number=intent.id)
+        return intent
 
     def _find_unsettled(self, target: str) -> Intent:
         intent = self._find(target)

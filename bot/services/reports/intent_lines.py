@@ -42,6 +42,8 @@ class IntentLines:
     def status_line(self, intent: Intent, *, with_place: bool = False) -> Line:
         say = self._say
         state = say("standing") if intent.standing else say(f"state_{intent.state}")
+        if intent.state is State.PENDING and intent.confirmed:
+            state = say("state_confirmed")
         if intent.expires_at and intent.expires_at <= say.now:
             state += f" {say.ago(intent.expires_at)}"
         elif intent.expires_at and intent.state is not State.DISMISSED:
@@ -109,7 +111,7 @@ class IntentLines:
         drop = Button(self._say("drop"), f"drop {intent.id}")
         if intent.state is State.UNNAMED or intent.standing:
             return (drop,)
-        keep = () if intent.confirmed else (Button(self._say("keep"), f"keep {intent.id}"),)
+        keep = () if intent.kept else (Button(self._say("keep"), f"keep {intent.id}"),)
         is_settled = intent.state in (State.RECORDED, State.ARCHIVED)
         menus = () if is_settled else (*self._key_menu(intent), *self._move_menu(intent))
         return (*keep, drop, *menus)

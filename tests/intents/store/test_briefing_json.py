@@ -27,6 +27,7 @@ _INTENTS = st.builds(
         "decided_at": _TIMES,
         "expires_at": st.none() | _TIMES,
         "merged_silent": st.none() | _TIMES,
+        "kept_until": st.none() | _TIMES,
     },
 )
 

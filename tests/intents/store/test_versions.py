@@ -132,6 +132,7 @@ def test_intents_stored_at_revision_0003_open_whole(store_url, tmp_path, clock):
         decided_at=clock(),
         branch="feat/session",
         confirmed=True,
+        kept=True,
         files=("config.yaml",),
     )
     with database.writing() as connection:

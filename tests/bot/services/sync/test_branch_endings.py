@@ -1,5 +1,7 @@
 """Merges, squashes, rebases, renames and deletions, told from git alone."""
 
+from datetime import timedelta
+
 import pytest
 
 from intents.model import Source, State
@@ -51,6 +53,22 @@ def test_landing_archives_the_branch_and_flags_what_was_silent(team, land, delet
         team.clock(),
     )
     assert team.now(bystander) == bystander
+
+
+def test_a_date_that_a_person_gave_outlasts_the_branch_and_the_record(team):
+    team.start("cache")
+    decided = team.decide(branch="cache"), team.decide("enable tracing", "cache")
+    until = team.clock() + timedelta(days=90)
+    for each in decided:
+        team.store.corrections.keep(each, team.clock(), standing=False, until=until)
+    team.commit_on("cache", RAISE_POOL, POOL_FILE)
+    team.sync()
+    merge(team)
+    team.sync()
+    team.clock.advance(days=89)
+    assert team.told("main") == {each.id for each in decided}
+    team.clock.advance(days=1)
+    assert team.told("main") == set()
 
 
 @pytest.mark.parametrize("deleted", [False, True], ids=["kept", "deleted"])

@@ -55,7 +55,7 @@ class History:
             return None
         branch = self.random.choice([name, name, name, None])
         subject = SUBJECTS[len(self.decided)]
-        kept = {"state": State.KEPT, "confirmed": True, "expires_at": None}
+        kept = {"state": State.KEPT, "kept": True, "expires_at": None}
         changes = kept if branch and self.random.random() < 0.5 else {}
         intent = self.team.decide(f"enable {subject}", branch, **changes)
         for other in self.others:
