@@ -1,5 +1,6 @@
 """Kinds of setting value, each read the way that people write it."""
 
+import re
 from datetime import time
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -63,6 +64,23 @@ def _service_url(url: str) -> str:
     return url
 
 
+def _organization_url(written: str) -> str:
+    """Also as a browser shows it: `github.com/orgs/acme/repositories`, `gitlab.com/groups/acme`."""
+    text = written.strip()
+    parts = urlsplit(text if "://" in text else f"https://{text}")
+    path = parts.path.partition("/-/")[0].strip("/")
+    path = re.sub(r"^orgs/([^/]+).*|^groups/", lambda found: found[1] or "", path)
+    if "@" in parts.netloc or not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", path, re.ASCII):
+        raise ValueError("should be an address such as https://github.com/acme, with no password")
+    return _service_url(f"{parts.scheme}://{parts.netloc.lower()}/{path}")
+
+
+def _app_id(value: Any) -> str:
+    if type(value) not in (int, str) or not re.fullmatch(r"[\w.]{1,64}", str(value).strip()):
+        raise ValueError("should be the App ID or Client ID on the app's settings page")
+    return str(value).strip()
+
+
 Lowered = BeforeValidator(_lower)
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_listed)]
 ChannelName = Annotated[str, AfterValidator(_channel)]
@@ -73,4 +91,6 @@ Weekdays = Annotated[
 ZoneName = Annotated[str, AfterValidator(_zone)]
 TimeOfDay = Annotated[time, BeforeValidator(_padded_hour), AfterValidator(_local_time)]
 ServiceUrl = Annotated[str, AfterValidator(_service_url)]
+OrganizationUrl = Annotated[str, AfterValidator(_organization_url)]
+AppId = Annotated[str, BeforeValidator(_app_id)]
 Language = Annotated[Literal["en", "zh"], Lowered]

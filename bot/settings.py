@@ -12,11 +12,13 @@ from bot.config_file import open_config, shown_key
 from bot.secrets import read_secret
 from bot.setting_types import (
     WEEKDAYS,
+    AppId,
     ChannelName,
     ChannelNames,
     Language,
     Lowered,
     Names,
+    OrganizationUrl,
     ServiceUrl,
     TimeOfDay,
     Weekdays,
@@ -36,6 +38,10 @@ class RepositorySettings(_Table):
     name: str | None = Field(default=None, pattern=r"^\w[\w.-]{0,99}$")
     path: Path | None = None
     url: str | None = Field(default=None, repr=False)
+    # A GitHub organisation or a GitLab group, whose repositories share the rest of this entry.
+    organization: OrganizationUrl | None = None
+    include: Names = ("*",)
+    exclude: Names = ()
     # Empty: every watched channel.
     channels: ChannelNames = ()
     # Besides the default branch.
@@ -44,12 +50,21 @@ class RepositorySettings(_Table):
     api_url: ServiceUrl | None = None
     project: str | None = None
     token_variable: str | None = None
+    # A GitHub App's id or client id, and the variable that holds its private key.
+    app_id: AppId | None = None
+    key_variable: str = "GITHUB_APP_PRIVATE_KEY"
     comment: bool = False
 
     @model_validator(mode="after")
     def _has_one_location(self) -> Self:
-        if (self.path is None) == (self.url is None):
-            raise ValueError("needs either path or url")
+        if (self.path, self.url, self.organization).count(None) != 2:
+            raise ValueError("needs either path or url, or else organization")
+        if self.organization and self.name:
+            raise ValueError("an organization's repositories name themselves; remove name")
+        if not self.organization and (self.exclude or self.include != ("*",)):
+            raise ValueError("include and exclude need organization")
+        if self.app_id and self.token_variable:
+            raise ValueError("needs either app_id or token_variable, not both")
         return self
 
 
