@@ -1,7 +1,7 @@
 """The records that every layer shares. None of them can hold message text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 
@@ -225,6 +225,8 @@ class Intent:
     confirmed: bool = False
     # A person kept it, so it may reach packs even if it weakens security.
     kept: bool = False
+    # The end that its message named. If that is past the 24 hours, a person must keep it.
+    named_end: datetime | None = None
     # The end that the person gave. Neither its branch's end nor git's record brings that forward.
     kept_until: datetime | None = None
     # When its branch merged without git having recorded it.
@@ -265,6 +267,17 @@ class Intent:
         return self.state is State.PENDING and not self.confirmed
 
     @property
+    def unkept_end(self) -> datetime:
+        """When it ends with nothing but chat behind it."""
+        return min(filter(None, (self.decided_at + CHAT_LIFETIME, self.named_end)))
+
+    @property
+    def end_to_offer(self) -> datetime | None:
+        """The named end, while keeping it until then would make it last longer."""
+        is_open = not self.kept and self.state in (State.PENDING, State.EXPIRED)
+        return self.named_end if is_open and self.named_end != self.unkept_end else None
+
+    @property
     def is_held_back(self) -> bool:
         """Chat that weakens security counts only once a person has kept it."""
         return self.source is Source.CHAT and self.decision.weakens_security and not self.kept
@@ -291,17 +304,19 @@ def chat_intent(
     branch_rule: BranchRule | None = None,
     channel: Channel | None = None,
     link: str | None = None,
+    named_end: datetime | None = None,
 ) -> Intent:
-    """A decision as it starts out from chat, with its 24 hours ahead of it."""
-    return Intent(
+    """A decision as it starts out from chat, with at most 24 hours ahead of it."""
+    intent = Intent(
         decision=decision,
         source=Source.CHAT,
         repository=repository,
         state=State.PENDING if decision.is_named else State.UNNAMED,
         decided_at=at,
-        expires_at=at + CHAT_LIFETIME,
+        named_end=named_end,
         branch=branch,
         branch_rule=branch_rule,
         channel=channel,
         link=link,
     )
+    return replace(intent, expires_at=intent.unkept_end)

@@ -28,6 +28,7 @@ _SPEAKER = re.compile(
 @dataclass(frozen=True, slots=True)
 class Candidate:
     decision: Decision
+    statement: Statement
     is_proposal: bool
     # "I'll raise it", as opposed to "raise it".
     is_speakers_own: bool
@@ -56,7 +57,7 @@ def candidates_in(
         is_own = _SPEAKER.search(prose, start, statement.cue[0]) is not None
         written = fold(text) if statement.is_command else prose
         decisions = decisions_of(statement, written, vocabulary, topics_before)
-        found += [Candidate(decision, is_proposal, is_own, start, end) for decision in decisions]
+        found += [Candidate(each, statement, is_proposal, is_own, start, end) for each in decisions]
     return found
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from intents.attribution.mention import Mention, MentionKind
 from intents.detect.candidates import Candidate, candidates_in
 from intents.detect.conversation import Memory, Note, latest_topics, proposal_meant
+from intents.detect.ends import end_of
 from intents.detect.places import mentions_of
 from intents.detect.replies import Reply, rejected_up_to, reply_in
 from intents.detect.rules import KeywordRule, RuleBook
@@ -58,7 +59,10 @@ class Detector:
         reply = reply_in(prose)
         if reply is Reply.OBJECTION:
             candidates = _not_objected_to(candidates, rejected_up_to(prose), before)
-        found = self._findings(candidates, mentions, text, bind)
+        found = [
+            (c, replace(finding, named_end=end_of(c, prose, turn.at, turn.zone)))
+            for c, finding in self._findings(candidates, mentions, text, bind)
+        ]
         decided = _distinct([finding for c, finding in found if not c.is_proposal])
         proposed = _distinct([finding for c, finding in found if c.is_proposal])
         ruled = [

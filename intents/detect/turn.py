@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 
 from intents.attribution.mention import Mention
 from intents.model import Decision
@@ -17,6 +17,8 @@ class Turn:
     at: datetime
     # The id of the thread's first message.
     thread: str | None = None
+    # The channel's, in which "until Monday" is meant.
+    zone: tzinfo = UTC
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,7 @@ class Detection:
     proposal: Turn | None = None
     # By repository, the decision as it reads once it is bound to a key there.
     bound: Mapping[str, Decision] = field(default_factory=dict, hash=False)
+    named_end: datetime | None = None
 
     @property
     def best(self) -> Decision:

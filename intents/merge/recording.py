@@ -36,6 +36,14 @@ class Recorder:
 
     def revised(self, chat: Intent) -> Intent:
         """The chat intent as it should now be stored."""
+        chat = self._weighed(chat)
+        end = chat.named_end if chat.state is State.RECORDED and not chat.kept else None
+        # Git's record of a change "for two hours" does not make it hold for longer.
+        if end and end < (chat.expires_at or self._now):
+            return replace(chat, expires_at=end)
+        return chat
+
+    def _weighed(self, chat: Intent) -> Intent:
         if chat.has_landed and chat.ref not in self._undone:
             return chat
         chat = self._attached(self._detached(chat))
@@ -152,7 +160,7 @@ def unrecorded(chat: Intent) -> Intent:
     return replace(
         chat,
         state=State.KEPT if chat.kept else State.PENDING,
-        expires_at=chat.kept_until if chat.kept else chat.decided_at + CHAT_LIFETIME,
+        expires_at=chat.kept_until if chat.kept else chat.unkept_end,
         ref=None,
         recorded_link=None,
         effects=(),

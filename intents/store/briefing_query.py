@@ -49,7 +49,7 @@ _KINDS = (
 )
 _COLUMNS = "intents.*, channels.name, channels.private, channels.shared"
 _NEWEST = "ORDER BY intents.decided_at DESC, intents.id DESC LIMIT :most"
-_TIMES = ("decided_at", "expires_at", "kept_until", "merged_silent")
+_TIMES = ("decided_at", "expires_at", "kept_until", "named_end", "merged_silent")
 _FLAGS = ("weakens_security", "standing", "confirmed", "kept", "opted_in", "private", "shared")
 
 

@@ -4,7 +4,7 @@ import secrets
 from datetime import datetime
 from typing import Any
 
-from intents.model import CHAT_LIFETIME, BranchRule, Decision, Intent, State, end_of_keeping
+from intents.model import BranchRule, Decision, Intent, State, end_of_keeping
 from intents.store import superseding
 from intents.store.channels import Channels
 from intents.store.database import Database
@@ -37,7 +37,7 @@ class Corrections:
         """It gains no time. One that was dismissed comes back for the rest of its 24 hours."""
         values: dict[str, Any] = {"confirmed": True}
         if intent.state is State.DISMISSED:
-            values |= _AS_CAPTURED | {"expires_at": intent.decided_at + CHAT_LIFETIME}
+            values |= _AS_CAPTURED | {"expires_at": intent.unkept_end}
         return self._revise(intent, now, **values)
 
     def keep(

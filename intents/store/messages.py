@@ -1,14 +1,13 @@
 """Keeps intents in step with their messages, whatever order the events arrive in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, or_, select
 
 from intents.model import (
-    CHAT_LIFETIME,
     BranchRule,
     Captured,
     Intent,
@@ -89,7 +88,8 @@ class Messages:
                 source = self._key(one.pointer)
                 if old := _take_same(unmatched, source, one.intent):
                     _follow_branch(connection, old, one.intent, now)
-                elif (keep_expired or one.intent.decided_at + CHAT_LIFETIME > now) and (
+                    _follow_end(connection, old, one.intent, now)
+                elif (keep_expired or one.intent.unkept_end > now) and (
                     source == key or self._awaits_agreement(connection, source, sent_at)
                 ):
                     fresh.append(one)
@@ -186,7 +186,7 @@ class Messages:
             values |= {"message_id": pointer.message, "thread_id": pointer.thread}
         else:
             # Slack's message id is its time to the microsecond.
-            times = ("decided_at", "expires_at")
+            times = filter(values.get, ("decided_at", "expires_at", "named_end"))
             values |= {name: values[name].replace(microsecond=0) for name in times} | {"link": None}
         return superseding.settle(connection, connection.execute(_INSERT, values).scalar_one(), now)
 
@@ -199,6 +199,17 @@ def _take_same(stored: list[tuple[str, Intent]], message_key: str, new: Intent) 
             stored.remove((key, old))
             return old
     return None
+
+
+def _follow_end(connection: Connection, old: Intent, new: Intent, now: datetime) -> None:
+    """An edit may name another end. The date that a person kept it until stays."""
+    if old.id is not None and old.named_end != new.named_end:
+        # As for a new row, so that it does not give away the message's id.
+        edited = replace(old, named_end=new.named_end and new.named_end.replace(microsecond=0))
+        values = {"named_end": edited.named_end}
+        if not old.kept and old.state not in (State.RECORDED, State.ARCHIVED):
+            values["expires_at"] = edited.unkept_end
+        superseding.revise(connection, old.id, values, now)
 
 
 def _follow_branch(connection: Connection, old: Intent, new: Intent, now: datetime) -> None:

@@ -54,6 +54,7 @@ def to_intent(row: Any, now: datetime) -> Intent:
         standing=row.standing,
         confirmed=row.confirmed,
         kept=row.kept,
+        named_end=row.named_end,
         kept_until=row.kept_until,
         merged_silent=row.merged_silent,
         effects=tuple(map(decision_from_json, json.loads(row.effects))) if row.effects else (),

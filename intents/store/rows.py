@@ -69,6 +69,7 @@ def to_values(intent: Intent) -> dict[str, Any]:
         "standing": intent.standing,
         "confirmed": intent.confirmed,
         "kept": intent.kept,
+        "named_end": intent.named_end,
         "kept_until": intent.kept_until,
         "decided_at": intent.decided_at,
         "expires_at": intent.expires_at,

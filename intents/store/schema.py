@@ -57,6 +57,7 @@ intents = Table(
     Column("confirmed", Boolean, nullable=False),
     Column("kept", Boolean, nullable=False, server_default=false()),
     Column("kept_until", UtcTime),
+    Column("named_end", UtcTime),
     Column("opted_in", Boolean, nullable=False, default=False),
     Column("decided_at", UtcTime, nullable=False),
     Column("expires_at", UtcTime),

@@ -27,11 +27,13 @@ SAYINGS = (
     f"let's set `{CANARY}_TIMEOUT` to {CANARY}, see <https://{CANARY}.example/pull/1|{CANARY}>",
     f"把 {CANARY} 的超时调大",
     f"sysctl -w {CANARY}.timeout={CANARY}",
+    f"code freeze on {CANARY} and `src/{CANARY}` until {CANARY} 5pm",
+    f"the freeze on {CANARY} is lifted, and tracing is off for 2 {CANARY}",
     f"{DECISION} \ud83d\x00",
     f"{DECISION} " * 1_000,
 )
 VERBS = ("", "status", "add", "add upgrade redis on", "drop", "drop --since", "keep", "move 1")
-VERBS += ("name 1", "name 1 redis", "link", "pause", "teach", "help")
+VERBS += ("name 1", "name 1 redis", "link", "pause", "teach", "help", "keep 1 --until")
 
 
 @pytest.fixture
@@ -71,7 +73,7 @@ def test_the_daemon_keeps_no_text(repository, tmp_path, disk):
 
 
 def test_detect_and_replay_keep_no_text(repository, tmp_path, tmp_path_factory, disk):
-    good = [json.dumps({"text": text, "user": CANARY}) for text in SAYINGS[:7]]
+    good = [json.dumps({"text": text, "user": CANARY}) for text in SAYINGS[:9]]
     bad = [CANARY, f'{{"text": "{CANARY}', f'["{CANARY}"]', f'{{"{CANARY}": 1}}']
     bad += [json.dumps({"text": CANARY, name: [CANARY]}) for name in ("text", "user", "id")]
     bad += [json.dumps({"text": DECISION, "ts": CANARY}), f'{{"text": "{CANARY}\udcff"}}']

@@ -58,9 +58,18 @@ def confirm_command(target: str) -> None:
 @config_option
 @click.argument("target", metavar="ID")
 @click.option("--standing", is_flag=True, help="As a rule of the whole repository, for good.")
-def keep_command(target: str, standing: bool) -> None:
+@click.option("--until", metavar="DATE", help="Such as Monday, 'Jan 5 9am', 2027-01-05 or 3d.")
+@click.argument("more", nargs=-1, metavar="")
+def keep_command(target: str, standing: bool, until: str | None, more: tuple[str, ...]) -> None:
     """Keep a chat decision past its 24 hours."""
-    _correct(lambda corrector: corrector.keep(target, standing=standing))
+    if until is not None:
+        # A date of several words needs no quotes.
+        end = " ".join([until, *more])
+        _correct(lambda corrector: corrector.keep_until(target, end, standing=standing))
+    elif more:
+        raise click.UsageError("give one ID, and a date after --until")
+    else:
+        _correct(lambda corrector: corrector.keep(target, standing=standing))
 
 
 @click.command()

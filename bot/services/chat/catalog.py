@@ -5,10 +5,14 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from tzlocal import get_localzone
 
 from anchors.index.names import repository_names
 from anchors.index.settings import SettingsReader
@@ -115,6 +119,17 @@ class Catalog:
             or matches(each.settings.channels, channel.id, channel.name)
         }
         return mapped if self.repositories else {""}
+
+    def zone_of(self, channel: Channel | None) -> tzinfo:
+        """That of the channel's digest: its own, the team's or else the machine's."""
+        digest = self._settings.digest
+        own = (
+            each.timezone
+            for each in digest.destinations
+            if channel and matches([each.channel], channel.id, channel.name)
+        )
+        name = next(own, None) or digest.timezone
+        return ZoneInfo(name) if name else get_localzone()
 
     def refresh(self) -> None:
         """Read everything again. A repository that cannot be read keeps what it had."""

@@ -30,6 +30,7 @@ class _Syntax:
     unmistakable: str | None
 
 
+_UNTIL = r"(?:--until[ =]|(?=(?:until|till|through) |直?到|至))"
 _SYNTAX = {
     "status": _Syntax("status [BRANCH]", ("状态", "狀態"), r"[!-~]*"),
     "verify": _Syntax("verify BRANCH", ("验证", "驗證"), r"[!-~]+"),
@@ -38,7 +39,11 @@ _SYNTAX = {
         "drop ID | --since 1h", ("dismiss", "忽略", "删除", "刪除"), r"#?\d+|--since .+"
     ),
     "confirm": _Syntax("confirm ID", ("确认", "確認"), r"#?\d+"),
-    "keep": _Syntax("keep ID [--standing]", ("保留",), r"#?\d+(?: (?:--standing|长期|長期))?"),
+    "keep": _Syntax(
+        "keep ID [--until DATE | --standing]",
+        ("保留",),
+        rf"#?\d+(?: (?:--standing|长期|長期)| ?{_UNTIL}.+)?",
+    ),
     "move": _Syntax("move ID BRANCH|none", ("移动", "移動"), r"#?\d+ [!-~]+"),
     "name": _Syntax("name ID WORDS", ("命名",), r"#?\d+ .+"),
     "bind": _Syntax("bind ID PATH::KEY|none", ("绑定", "綁定"), r"#?\d+ (?:.+::.+|\d|none)"),
@@ -55,6 +60,7 @@ _NAME = re.compile("|".join([*(name for name in _NAMES if not name.isascii()), r
 # Phones turn two hyphens into a dash.
 _DASHES = re.compile(r"(?:^|(?<= ))[—–](?=[a-z])")
 _SINCE = ("--since", "since", "最近")
+_DATED = re.compile(rf"(?P<target>\S+ |#?\d+)(?:{_UNTIL}|(?=for ))(?P<end>.+)", re.IGNORECASE)
 _STANDING = ("--standing", "standing", "长期", "長期")
 
 
@@ -130,8 +136,8 @@ def _correct(corrector: Corrector, name: str, words: list[str]) -> CommandReply 
             return corrector.drop(target)
         case "confirm", [target]:
             return corrector.confirm(target)
-        case "keep", [target, *flags] if all(flag in _STANDING for flag in flags):
-            return corrector.keep(target, standing=bool(flags))
+        case "keep", _:
+            return _keep(corrector, words)
         case "move", [target, branch] | [target, "to", branch]:
             return corrector.move(target, branch)
         case "name", [target, first, *others]:
@@ -139,6 +145,13 @@ def _correct(corrector: Corrector, name: str, words: list[str]) -> CommandReply 
         case "bind", [target, first, *others]:
             return corrector.bind(target, " ".join([first, *others]))
     return None
+
+
+def _keep(corrector: Corrector, words: list[str]) -> CommandReply | None:
+    rest = [word for word in words if word not in _STANDING]
+    if dated := _DATED.fullmatch(" ".join(rest)):
+        return corrector.keep_until(dated["target"].strip(), dated["end"], standing=rest != words)
+    return corrector.keep(rest[0], standing=rest != words) if len(rest) == 1 else None
 
 
 def _arrange(corrector: Corrector, name: str, words: list[str]) -> CommandReply | None:

@@ -7,6 +7,7 @@ from functools import partial
 
 from bot.services.chat.caller import Caller, CommandReply, local_channel, visible_channels
 from bot.services.chat.catalog import Catalog
+from bot.services.chat.durations import parse_end
 from bot.services.chat.status import intents_report
 from bot.services.reports.report import Report
 from bot.services.reports.wording import CommandError, Wording
@@ -137,6 +138,12 @@ class Corrector:
         return replace(
             reply, announcements=((kept.channel, intents_report(title, [kept], self._say)),)
         )
+
+    def keep_until(self, target: str, typed: str, *, standing: bool = False) -> CommandReply:
+        """The date is read in the zone of the decision's channel."""
+        zone = self._catalog.zone_of(self._find(target).channel)
+        self._say = Wording(self._caller.language, self._now, zone)
+        return self.keep(target, standing=standing, until=parse_end(typed, self._now, zone))
 
     def move(self, target: str, branch: str) -> CommandReply:
         branches = self._branches(branch)

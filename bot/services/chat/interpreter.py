@@ -81,6 +81,7 @@ class Interpreter:
             speaker=author,
             at=now if at > now + CLOCK_SKEW else at,
             thread=pointer.thread,
+            zone=self._catalog.zone_of(pointer.channel),
             pointer=pointer,
         )
 
@@ -103,6 +104,7 @@ class Interpreter:
                     branch_rule=placement.rule,
                     channel=origin.pointer.channel,
                     link=origin.pointer.link,
+                    named_end=finding.named_end,
                 )
                 identity = (intent.tag, intent.keys[:1], intent.repository, intent.branch)
                 captured.setdefault(identity, Captured(intent, origin.pointer))
