@@ -1,7 +1,7 @@
 """Draws the held-out chat. It shows no message, and asks no detector.
 
-Random windows give the rate of false alarms. Messages in which a fixed pattern finds a speaker
-and a verb of change are drawn apart, to get enough decisions; each stratum's size is recorded.
+Random windows give the rate of false alarms. Every message in which a fixed pattern finds a verb
+of change is drawn too, to get enough decisions; each stratum's size is recorded.
 """
 
 import random
@@ -9,28 +9,35 @@ import re
 
 from tests.training.reader.sources import SOURCES
 
-SEED = 15
+SEED = 16
 WINDOW = 20
-# The files of each community, how many windows, and how many messages with the pattern.
+# The files of each community, and how many windows.
 PLAN = {
-    "fluid": (r"botbot\.me/fluid-(?:tech|work)/201[4-8]/", 60, 800),
-    "coreruleset": (r"chat-archive-20", 40, 500),
-    "qtox": (r"201[67]/", 25, 300),
+    "jquery": (r"#jquery-infrastructure/", 45),
+    "rust": (r"zulip_json/242791-t-infra/", 40),
+    "raku": (r"raku-(?:land|doc)/", 20),
 }
 # How many messages each has without and with the pattern, as `draw` counts them.
-STRATA = {"fluid": (165_605, 3215), "coreruleset": (30_915, 988), "qtox": (34_550, 509)}
+STRATA = {"jquery": (20_327, 749), "rust": (11_475, 655), "raku": (9087, 363)}
+_VERB = (
+    r"(?:add|remov|delet|drop|enabl|disabl|turn|upgrad|updat|bump|downgrad|mov|migrat|switch"
+    r"|replac|revert|roll|chang|set|increas|rais|decreas|lower|reduc|install|keep|pin(?!g)|stop"
+    r"|renam|deploy|configur|block|shut|kill|resiz)"
+)
+# "I'll just remove", "ok, removed", "has been removed", "don't remove".
 PATTERN = re.compile(
-    r"\b(?:i|we|let'?s|i've|we've|i'll|we'll|i'm|we're)\b(?: \w+){0,2} (?:add|remov|delet|drop"
-    r"|enabl|disabl|turn|upgrad|updat|bump|downgrad|mov|migrat|switch|replac|revert|roll|chang"
-    r"|set|increas|rais|decreas|lower|reduc|install|keep|pin|stop|renam|deploy|configur)",
+    rf"\b(?:i|we|let'?s|i've|we've|i'll|we'll|i'm|we're)\b(?: \w+){{0,2}} {_VERB}"
+    rf"|^(?:\w+[,:]? )?{_VERB}\w?(?:ed|ing)\b"
+    rf"|\b(?:been|now|just|also|already|and) {_VERB}\w?ed\b"
+    rf"|\b(?:gonna|going to|ill|im|ive|don'?t|won'?t) {_VERB}",
     re.IGNORECASE,
 )
-_BOT = re.compile(r"bot|github|travis|jenkins|qtox-git|notifico", re.IGNORECASE)
+_BOT = re.compile(r"bot|b-ot|commit|github|travis|jenkins|^geth", re.IGNORECASE)
 
 
 def draw(clones, name):
     """Pointers by sampling, and how many messages there are without and with the pattern."""
-    source, (files, windows, singles) = SOURCES[name], PLAN[name]
+    source, (files, windows) = SOURCES[name], PLAN[name]
     chance = random.Random(f"{SEED} {name}")
     paths = source.git(clones, "ls-tree", "-r", "--name-only", source.commit).splitlines()
     everything = [
@@ -43,9 +50,5 @@ def draw(clones, name):
     starts = chance.sample(range(0, len(everything) - WINDOW, WINDOW), windows)
     at_random = [row for start in sorted(starts) for row in everything[start : start + WINDOW]]
     matching = [row for row in everything if row[2]]
-    others = sorted(set(matching) - set(at_random))
-    drawn = {
-        "random": at_random,
-        "pattern": sorted(chance.sample(others, min(singles, len(others)))),
-    }
+    drawn = {"random": at_random, "pattern": sorted(set(matching) - set(at_random))}
     return drawn, (len(everything) - len(matching), len(matching))

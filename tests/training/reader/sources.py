@@ -1,6 +1,7 @@
 """The public texts that the labels point to, read from local clones at pinned commits."""
 
 import html
+import json
 import re
 import subprocess
 from collections.abc import Callable
@@ -16,6 +17,7 @@ _BOTBOT_LINE = re.compile(r"(?:b')?[\dT:-]{19} <?(?P<nick>[^\s*<>:]+)[>:] (?P<te
 _SLACK_POST = re.compile(
     r"^\*\*(?P<nick>[^*\n]+)\*\* <span[^\n]*\n\n<span[^>]*>(?P<text>.*?)</span>$", re.M | re.S
 )
+_HTML_BLOCK = re.compile(r"<pre>(?P<code>.*?)</pre>|<blockquote>(?P<quote>.*?)</blockquote>", re.S)
 _LINK = re.compile(r"!?\[((?:[^\[\]]|\[[^\]]*\])*)\]\([^)]*\)")
 _NOTE_MARKS = re.compile(r"^[\s>*-]*(?:\[[ x]\] )?|\s*\[(?:name|time|color)=[^\]]*\]")
 
@@ -37,6 +39,25 @@ def read_irc(path, content):
 def read_slack_transcript(path, content):
     found = enumerate(_SLACK_POST.finditer(content), start=1)
     return {n: (post["nick"], html.unescape(post["text"]).strip()) for n, post in found}
+
+
+def read_zulip_topic(path, content):
+    posts = enumerate(json.loads(content), start=1)
+    return {n: (post["sender_full_name"], _as_typed(post["content"])) for n, post in posts}
+
+
+def _as_typed(rendered):
+    """Code and quotes get back the marks that they have in Slack."""
+
+    def untagged(text):
+        return re.sub(r"<[^>]+>", "", text).strip()
+
+    def marked(block):
+        if block["code"] is not None:
+            return f"```\n{untagged(block['code'])}\n```"
+        return re.sub(r"(?m)^", "&gt; ", untagged(block["quote"]))
+
+    return html.unescape(untagged(re.sub(r"</?code>", "`", _HTML_BLOCK.sub(marked, rendered))))
 
 
 def read_notes(path, content):
@@ -108,4 +129,11 @@ SOURCES = {
         read_slack_transcript,
     ),
     "qtox": Source("qTox/qtox-irc-logs", "2c9e1784cfc3194ae0f3c1fcd8694b29cbe4a798", read_irc),
+    "jquery": Source("jquery/irc.jquery.org", "e324a3cade3b296d582957d46942c861fe16e5be", read_irc),
+    "rust": Source(
+        "Mark-Simulacrum/zulip_archive",
+        "f9d345fb24713231106970533cd72c3738673db7",
+        read_zulip_topic,
+    ),
+    "raku": Source("Raku/IRC-logs", "3ce800be70f5441c80b8bcee23174ec97792bad9", read_irc),
 }
