@@ -133,6 +133,11 @@ class Decision:
         return bool(self.subjects or self.leaves)
 
     @property
+    def is_rule(self) -> bool:
+        """It asks for no change."""
+        return self.action in (Action.AVOID, Action.KEEP)
+
+    @property
     def words(self) -> frozenset[str]:
         """The single words of everything that the decision is about."""
         return words_of(self.subjects + self.leaves)
@@ -207,8 +212,10 @@ class Intent:
     repository: str
     state: State
     decided_at: datetime
-    # None until stored.
+    # The decision's number, the same in each of its repositories. None until stored.
     id: int | None = None
+    # The store's own number for this one place.
+    row: int | None = field(default=None, compare=False)
     branch: str | None = None
     branch_rule: BranchRule | None = None
     expires_at: datetime | None = None
@@ -251,6 +258,11 @@ class Intent:
         return len(self.decision.keys) > 1 and not any(effect.keys for effect in self.effects)
 
     @property
+    def is_done(self) -> bool:
+        """Git recorded it, and not on a branch that was then abandoned."""
+        return bool(self.ref) and (self.state is not State.ARCHIVED or self.expires_at is not None)
+
+    @property
     def has_landed(self) -> bool:
         """It is on a long-lived branch, or what recorded it is, so it concerns every branch."""
         return self.state is State.RECORDED and self.expires_at is not None
@@ -288,6 +300,8 @@ class Captured:
     intent: Intent
     # The message that holds the decision: the one just heard, or the proposal that it agreed to.
     pointer: Pointer
+    # Which of the message's decisions it is a place of.
+    ordinal: int = 0
 
 
 def end_of_keeping(branch: str | None, until: datetime | None, now: datetime) -> datetime | None:

@@ -130,5 +130,5 @@ class _MeasuredWorker(CaptureWorker):
         failed = done.cancelled() or done.exception() is not None
         self._vitals.events.labels("failed" if failed else "ok").inc()
         if not failed:
-            self._vitals.intents.inc(len(done.result().added))
+            self._vitals.intents.inc(len({each.id for each in done.result().added}))
             self._vitals.capture_seconds.observe(time.monotonic() - arrived)

@@ -2,28 +2,38 @@
 
 import asyncio
 import logging
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bot.http.probes import probe_routes
+from bot.services.chat.status_query import StatusQuery, parse_page
 from bot.services.operations.api_access import (
     UnknownRepositoryError,
     UnknownTokenError,
     authenticate,
     granted_briefing,
+    granted_status,
 )
 from bot.services.operations.vitals import Vitals
+from bot.services.reports.wording import CommandError
 from intents.errors import StoreError
 from intents.model import Clock
 from intents.store.briefing_json import briefing_to_json
 from intents.store.remote import BRIEFING_PATH
 from intents.store.store import Store
+from intents.store.tokens import Grant
 
 # Few, so that a flood of requests leaves database connections and the processor to capture.
 READING_THREADS = 2
 MAX_WAITING_REQUESTS = 200
+STATUS_PATH = "/v1/status"
+
+_Route = Callable[[Grant, Mapping[str, str]], web.Response]
+_UNCACHED = {"Cache-Control": "no-store"}
 
 logger = logging.getLogger(__name__)
 
@@ -31,39 +41,53 @@ logger = logging.getLogger(__name__)
 def make_application(store: Store, clock: Clock, vitals: Vitals) -> web.Application:
     application = web.Application(middlewares=[_errors_as_json])
     application.add_routes(probe_routes(vitals))
-    application.router.add_get(BRIEFING_PATH, _Briefings(store, clock, vitals).get)
+    reader = _Reader(store, clock, vitals)
+    application.router.add_get(BRIEFING_PATH, partial(reader.get, reader.briefing))
+    application.router.add_get(STATUS_PATH, partial(reader.get, reader.status))
     return application
 
 
-class _Briefings:
+class _Reader:
     def __init__(self, store: Store, clock: Clock, vitals: Vitals) -> None:
         self._store, self._clock = store, clock
         self._vitals = vitals
         self._readers = ThreadPoolExecutor(READING_THREADS, thread_name_prefix="api")
         self._places = asyncio.Semaphore(MAX_WAITING_REQUESTS)
 
-    async def get(self, request: web.Request) -> web.Response:
+    async def get(self, route: _Route, request: web.Request) -> web.Response:
         if self._places.locked():
             response = _refusal(429, "too many requests are waiting", {"Retry-After": "1"})
         else:
             async with self._places:
-                answering = self._readers.submit(self._answer, request)
+                answering = self._readers.submit(self._answer, route, request)
                 response = await asyncio.wrap_future(answering)
         self._vitals.requests.labels(response.status).inc()
         return response
 
-    def _answer(self, request: web.Request) -> web.Response:
+    def briefing(self, grant: Grant, query: Mapping[str, str]) -> web.Response:
+        repository, remote, branch = (query.get(n, "") for n in ("repository", "remote", "branch"))
+        if not (repository or remote):
+            return _refusal(400, "give ?repository=NAME, and perhaps &branch=NAME")
+        now = self._clock()
+        briefing = granted_briefing(self._store, grant, repository, remote, branch or None, now)
+        return web.json_response(briefing_to_json(briefing), headers=_UNCACHED)
+
+    def status(self, grant: Grant, query: Mapping[str, str]) -> web.Response:
+        filters = {name: query.get(name) or None for name in ("branch", "repository", "channel")}
+        try:
+            asked = StatusQuery(page=parse_page(query.get("page") or "1"), **filters)
+            status = granted_status(self._store, grant, asked, self._clock())
+        except CommandError as error:
+            return _refusal(400 if error.phrase == "bad_page" else 404, str(error))
+        return web.json_response(status, headers=_UNCACHED)
+
+    def _answer(self, route: _Route, request: web.Request) -> web.Response:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        repository, remote, branch = (
-            request.query.get(name, "") for name in ("repository", "remote", "branch")
-        )
         try:
             grant = authenticate(self._store, token.strip() if scheme.lower() == "bearer" else "")
-            if not (repository or remote) or "\0" in branch:
-                return _refusal(400, "give ?repository=NAME, and perhaps &branch=NAME")
-            briefing = granted_briefing(
-                self._store, grant, repository, remote, branch or None, self._clock()
-            )
+            if "\0" in request.query.get("branch", ""):
+                return _refusal(400, "a branch's name cannot hold a NUL")
+            return route(grant, request.query)
         except UnknownTokenError as error:
             return _refusal(401, str(error), {"WWW-Authenticate": "Bearer"})
         except UnknownRepositoryError as error:
@@ -72,7 +96,6 @@ class _Briefings:
             # The error names the database's host and user, which the caller must not see.
             logger.warning("%s", error)
             return _refusal(503, "the daemon cannot read its store")
-        return web.json_response(briefing_to_json(briefing), headers={"Cache-Control": "no-store"})
 
 
 @web.middleware

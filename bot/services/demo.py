@@ -15,6 +15,7 @@ from bot.services.chat.capture import Capture
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.events import Message
 from bot.services.chat.status import status_report
+from bot.services.chat.status_query import StatusQuery
 from bot.services.code.context import PackRequest, compress
 from bot.services.code.verification import VerifyRequest, verify
 from bot.services.digest.destinations import audiences
@@ -151,7 +152,7 @@ def _next_day(
 
 
 def _status(store: Store, catalog: Catalog, now: datetime) -> str:
-    return plain_text(status_report(store, catalog.known.places, operator(), None, now))
+    return plain_text(status_report(store, catalog.known.places, operator(), StatusQuery(), now))
 
 
 def _pack(store: Store, repository: _Repository) -> str:

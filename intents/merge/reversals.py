@@ -55,18 +55,19 @@ def find_conflicts(silent: Iterable[Intent], settled: Iterable[Intent]) -> list[
 def find_breaches(decided: Sequence[Intent], from_git: Iterable[Intent]) -> list[Conflict]:
     """For each chat decision and branch, the commit that last moved its setting the wrong way."""
     newest_first = sorted(from_git, key=lambda i: (i.decided_at, i.id or 0), reverse=True)
-    found: dict[tuple[int | None, str | None], Conflict | None] = {}
+    found: dict[tuple[int | None, str, str | None], Conflict | None] = {}
     for git in (each for each in newest_first if each.source is Source.COMMIT):
         for chat in decided:
-            if (chat.id, git.branch) in found or not _is_bound_by(git, chat):
+            place = (chat.id, git.repository, git.branch)
+            if place in found or not _is_bound_by(git, chat):
                 continue
             for effect, rule in product((e for e in git.effects if e.keys), guarding(chat)):
                 if agrees(rule, effect) or (
                     breaks(effect, rule) and _is_asked(effect, chat, decided)
                 ):
-                    found[chat.id, git.branch] = None
+                    found[place] = None
                 elif breaks(effect, rule):
-                    found[chat.id, git.branch] = Conflict(chat, git, effect)
+                    found[place] = Conflict(chat, git, effect)
                     break
     return list(filter(None, found.values()))
 

@@ -1,9 +1,12 @@
 """The changes that people make to chat intents."""
 
 import secrets
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from intents.merge.recording import unrecorded
 from intents.model import BranchRule, Decision, Intent, State, end_of_keeping
 from intents.store import superseding
 from intents.store.channels import Channels
@@ -22,13 +25,33 @@ class Corrections:
         self._database = database
 
     def add(self, intent: Intent, now: datetime, *, opted_in: bool = False) -> Intent:
+        """With an `id`, it is one more place of that decision."""
         # It comes from no message, so its key matches none.
         values = to_values(intent) | {"message_key": secrets.token_hex(16), "opted_in": opted_in}
+        if intent.channel:
+            Channels(self._database).ensure(intent.channel)
+        return self._insert(values | {"decision_id": intent.id}, now)
+
+    def copy(self, intent: Intent, repository: str, branch: str | None, now: datetime) -> Intent:
+        """One more place of its decision, resting on the same message, and not yet in git."""
+        with self._database.reading() as connection:
+            row = connection.execute(intents.select().filter_by(id=intent.row)).one()._asdict()
+        del row["id"]
+        rule = intent.branch_rule if branch == intent.branch else None
+        there = replace(unrecorded(intent), repository=repository, branch=branch, branch_rule=rule)
+        values = row | to_values(there) | {"decision_id": intent.id, "superseded_by": None}
+        if there.state is not State.DISMISSED:
+            values["ended_at"] = None
+        if there.state in (State.EXPIRED, State.SUPERSEDED):
+            values["state"] = State.PENDING
+        if there.state is State.KEPT and not there.standing:
+            values["expires_at"] = there.expires_at or end_of_keeping(branch, None, now)
+        return self._insert(values, now)
+
+    def withdraw(self, places: Iterable[Intent], now: datetime) -> None:
+        """Erase places where a decision turned out not to apply."""
         with self._database.writing() as connection:
-            if intent.channel:
-                Channels(self._database).ensure(intent.channel)
-            added = connection.execute(intents.insert().returning(intents.c.id), values)
-            return superseding.settle(connection, added.scalar_one(), now)
+            superseding.erase(connection, [each.row for each in places if each.row], now)
 
     def drop(self, intent: Intent, now: datetime) -> Intent:
         return self._revise(intent, now, state=State.DISMISSED, ended_at=now, standing=False)
@@ -57,33 +80,40 @@ class Corrections:
             values |= {"state": State.KEPT, "expires_at": end_of_keeping(branch, until, now)}
         elif until and intent.expires_at:
             values["expires_at"] = max(until, intent.expires_at)
+        if not intent.is_done:
+            values |= dict.fromkeys(("ref", "recorded_link", "effects"))
         if branch is None:
             values |= {"branch": None, "branch_rule": None}
         return self._revise(intent, now, **values)
 
-    def move(self, intent: Intent, repository: str, branch: str | None, now: datetime) -> Intent:
-        values: dict[str, Any] = {"repository": repository, "branch": branch, "standing": False}
+    def move(self, intent: Intent, branch: str | None, now: datetime) -> Intent:
+        values: dict[str, Any] = {"branch": branch, "standing": False, "corrected": True}
         if intent.state is State.KEPT:
             values["expires_at"] = end_of_keeping(branch, intent.kept_until, now)
         return self._revise(intent, now, branch_rule=BranchRule.MOVED, **values)
 
     def name(self, intent: Intent, decision: Decision, now: datetime) -> Intent:
         # What a person confirmed was the old wording.
-        values = decision_values(decision) | _UNVOUCHED
+        values = decision_values(decision) | _UNVOUCHED | {"corrected": True}
         if intent.state is State.UNNAMED:
             values["state"] = State.PENDING
         return self._revise(intent, now, **values)
 
     def bind(self, intent: Intent, decision: Decision, now: datetime) -> Intent:
         """What recorded it was a change to the keys that it had, so the next sync looks again."""
-        values = decision_values(decision) | {"effects": None}
+        values = decision_values(decision) | {"effects": None, "corrected": True}
         if intent.state is State.UNNAMED and decision.is_named:
             values["state"] = State.PENDING
         if decision.weakens_security and not intent.decision.weakens_security:
             values |= _UNVOUCHED
         return self._revise(intent, now, **values)
 
-    def _revise(self, intent: Intent, now: datetime, **values: Any) -> Intent:
-        assert intent.id is not None
+    def _insert(self, values: dict[str, Any], now: datetime) -> Intent:
         with self._database.writing() as connection:
-            return superseding.revise(connection, intent.id, values, now)
+            added = connection.execute(intents.insert().returning(intents.c.id), values)
+            return superseding.settle(connection, added.scalar_one(), now)
+
+    def _revise(self, intent: Intent, now: datetime, **values: Any) -> Intent:
+        assert intent.row is not None
+        with self._database.writing() as connection:
+            return superseding.revise(connection, intent.row, values, now)

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from sqlalchemy import func, select
 
 from intents.store.database import Database
+from intents.store.rows import DECISION_ID
 from intents.store.schema import digests, intents
 
 
@@ -56,7 +57,7 @@ class Digests:
         key = {"destination": destination, "local_date": local_date}
         with self._database.writing() as connection:
             self._database.put(digests, key, {"complete": True})
-            listed = intents.update().where(intents.c.id.in_(listed_ids))
+            listed = intents.update().where(DECISION_ID.in_(listed_ids))
             connection.execute(listed.values(listed_at=now))
 
     def _note(self, destination: str, local_date: date, now: datetime, *, attempted: bool) -> None:

@@ -7,7 +7,8 @@ from sqlalchemy import select
 from intents.model import CHAT_LIFETIME
 from intents.store import superseding
 from intents.store.outlived import MAX_RETENTION
-from intents.store.schema import channels, intents, pauses
+from intents.store.rows import DECISION_ID
+from intents.store.schema import channels, intents, pauses, verdicts
 from intents.store.store import Store
 
 # Below both databases' limits on a statement's parameters.
@@ -15,10 +16,11 @@ _BATCH = 5_000
 
 
 def erase_channel(store: Store, channel_key: str, now: datetime) -> int:
-    """Return how many intents were erased. What is said from now on is captured as usual."""
+    """Return how many decisions were erased. What is said from now on is captured as usual."""
     here = intents.c.channel == channel_key
     with store.database.writing() as connection:
-        ids = list(connection.scalars(select(intents.c.id).where(here)))
+        rows = connection.execute(select(intents.c.id, DECISION_ID).where(here)).all()
+        ids = [row for row, _ in rows]
         # The platform's clock may run ahead of ours, which would put these after the pause.
         latest = select(intents.c.message_key).where(
             here, intents.c.decided_at > now - CHAT_LIFETIME
@@ -28,10 +30,11 @@ def erase_channel(store: Store, channel_key: str, now: datetime) -> int:
             superseding.erase(connection, ids[start : start + _BATCH], now)
         for key in keys:
             store.messages.erase(key, now)
+        connection.execute(verdicts.delete().filter_by(channel=channel_key))
         past = {"starts_at": now - MAX_RETENTION, "ends_at": now}
         connection.execute(pauses.insert().values(channel=channel_key, **past))
         connection.execute(channels.delete().filter_by(key=channel_key, watched=False))
-    return len(ids)
+    return len({decision_id for _, decision_id in rows})
 
 
 def keys_of_message(store: Store, channel_key: str, message_id: str) -> set[str]:

@@ -129,7 +129,7 @@ class IntentMerge:
                 new = current.get(_identity(old), old)
                 if any(getattr(new, name) != getattr(old, name) for name in _EDITABLE):
                     values = {name: to_values(new)[name] for name in _EDITABLE}
-                    self._update(values, intents.c.id == old.id)
+                    self._update(values, intents.c.id == old.row)
 
     def _follow_keys(self) -> None:
         moves = landed_moves(chain(*self._findings.commit_intents.values()))
@@ -140,7 +140,7 @@ class IntentMerge:
             if moved != chat:
                 values = to_values(moved)
                 keys = {name: values[name] for name in ("bound_keys", "effects")}
-                self._update(keys, intents.c.id == chat.id)
+                self._update(keys, intents.c.id == chat.row)
 
     def _revise_chat(self) -> None:
         still_open = open_chat_intents(self._findings.repository, self._now)
@@ -185,17 +185,17 @@ class IntentMerge:
         self, stored: Sequence[Intent], gone: Sequence[Intent], found: Sequence[Intent]
     ) -> None:
         """Erase those that are gone, and add those that are not there yet."""
-        gone_ids = {each.id for each in gone}
+        gone_ids = {each.row for each in gone}
         for intent_id in gone_ids:
             self._connection.execute(intents.delete().filter_by(id=intent_id))
-        staying = {_identity(each) for each in stored if each.id not in gone_ids}
+        staying = {_identity(each) for each in stored if each.row not in gone_ids}
         fresh = [each for key, each in _by_identity(found).items() if key not in staying]
         if fresh:
             self._connection.execute(intents.insert(), [to_values(each) for each in fresh])
             self._tally.added += len(fresh)
 
     def _save(self, chat: Intent) -> None:
-        assert chat.id is not None
+        assert chat.row is not None
         values = to_values(chat) | {"ended_at": None}
         if chat.state is State.EXPIRED:
             # Expiry is applied on reading, and never stored.
@@ -207,8 +207,8 @@ class IntentMerge:
         if chat.merged_silent:
             # It must wait for a digest again, even if one has listed it as silent.
             values["listed_at"] = None
-        self._update(values, intents.c.id == chat.id)
-        superseding.settle(self._connection, chat.id, self._now)
+        self._update(values, intents.c.id == chat.row)
+        superseding.settle(self._connection, chat.row, self._now)
 
     def _read(self, *conditions: ColumnElement[bool]) -> list[Intent]:
         return read_intents(self._connection, self._now, self._here, *conditions)

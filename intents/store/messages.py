@@ -1,7 +1,7 @@
 """Keeps intents in step with their messages, whatever order the events arrive in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -13,17 +13,23 @@ from intents.model import (
     Intent,
     Pointer,
     State,
-    end_of_keeping,
 )
+from intents.placed import PlacedDecision
 from intents.store import superseding
 from intents.store.channels import Channels
 from intents.store.database import Database
+from intents.store.edits import (
+    STATED_RULES,
+    follow_edit,
+    said_decisions,
+    stored_decisions,
+    take_same,
+)
 from intents.store.keys import Keys
 from intents.store.records import to_intent
 from intents.store.rows import select_intents, to_values, unexpired
 from intents.store.schema import intents, revisions
-
-_STATED_RULES = (BranchRule.NAMED, BranchRule.TICKET, BranchRule.PULL_REQUEST)
+from intents.store.verdicts import count_captured, uncount
 
 _RESTING_ON = select_intents(
     or_(intents.c.message_key == bindparam("key"), intents.c.agreement_key == bindparam("key"))
@@ -35,7 +41,7 @@ _INSERT = intents.insert().returning(intents.c.id)
 @dataclass(frozen=True)
 class MessageChange:
     added: list[Intent] = field(default_factory=list)
-    # Still there after an edit.
+    # Counts of decisions: still there after an edit, and gone.
     retained: int = 0
     erased: int = 0
     # The messages that hold what was added: for an agreement, the proposal.
@@ -82,31 +88,44 @@ class Messages:
                 self._database.put(revisions, {"message_key": key}, revision)
             elif earlier:
                 return MessageChange()
-            unmatched = [(row.message_key, to_intent(row, now)) for row in earlier]
-            fresh = []
-            for one in captured:
-                source = self._key(one.pointer)
-                if old := _take_same(unmatched, source, one.intent):
-                    _follow_branch(connection, old, one.intent, now)
-                    _follow_end(connection, old, one.intent, now)
-                elif (keep_expired or one.intent.unkept_end > now) and (
+            unmatched = stored_decisions(earlier, now)
+            fresh: list[tuple[list[Captured], PlacedDecision | None]] = []
+            gone: list[Intent] = []
+            for places in said_decisions(captured):
+                source, said = self._key(places[0].pointer), places[0].intent
+                is_timely = keep_expired or said.unkept_end > now
+                if old := take_same(unmatched, source, places):
+                    new, left = follow_edit(connection, old, places, now)
+                    # A decision is not moved to a repository where it would start out expired.
+                    if is_timely or not new:
+                        fresh.append((new, old.placed))
+                        gone += left
+                elif is_timely and (
                     source == key or self._awaits_agreement(connection, source, sent_at)
                 ):
-                    fresh.append(one)
-            superseding.erase(connection, [old.id for _, old in unmatched if old.id], now)
-            added = [self._insert(connection, one, pointer, now) for one in fresh]
+                    fresh.append((places, None))
+            gone += [intent for old in unmatched for intent in old.placed.intents]
+            superseding.erase(connection, [each.row for each in gone if each.row], now)
+            uncount(connection, [old.placed.id for old in unmatched])
+            added = [
+                intent
+                for places, known in fresh
+                for intent in self._store(connection, places, known, pointer, now)
+            ]
             return MessageChange(
                 added,
-                len(earlier) - len(unmatched),
+                len({row.decision_id or row.id for row in earlier}) - len(unmatched),
                 len(unmatched),
-                [one.pointer for one in fresh],
+                [one.pointer for places, _ in fresh for one in places],
             )
 
     def erase(self, key: str, now: datetime) -> int:
         """Erase a message's intents, and bar a late delivery from bringing them back."""
         with self._database.writing() as connection:
-            ids = list(connection.scalars(_RESTING_ON, {"key": key}))
-            superseding.erase(connection, ids, now)
+            rows = connection.execute(_RESTING_ON, {"key": key}).all()
+            ids = {row.decision_id or row.id for row in rows}
+            superseding.erase(connection, [row.id for row in rows], now)
+            uncount(connection, ids)
             self._database.put(
                 revisions, {"message_key": key}, {"revised_at": now, "deleted": True}
             )
@@ -150,7 +169,7 @@ class Messages:
         query = select(intents.c.repository, intents.c.branch).where(
             intents.c.thread_key == self._keys.message(channel_key, thread),
             intents.c.branch.is_not(None),
-            intents.c.branch_rule.in_((*_STATED_RULES, BranchRule.THREAD, BranchRule.MOVED)),
+            intents.c.branch_rule.in_((*STATED_RULES, BranchRule.THREAD, BranchRule.MOVED)),
         )
         with self._database.reading() as connection:
             return {(row.repository, row.branch) for row in connection.execute(query)}
@@ -169,12 +188,37 @@ class Messages:
             return False
         return not self._revised_since(connection, key, agreed_at)
 
+    def _store(
+        self,
+        connection: Connection,
+        places: Sequence[Captured],
+        known: PlacedDecision | None,
+        event: Pointer,
+        now: datetime,
+    ) -> Iterator[Intent]:
+        """`known` is the stored decision that an edit gives these further places."""
+        shared: dict[str, Any] = {"decision_id": known and known.id}
+        if known and known.lead.state is State.DISMISSED:
+            shared |= {"state": State.DISMISSED, "ended_at": now}
+        for one in places:
+            intent = self._insert(connection, one, event, shared, now)
+            if shared["decision_id"] is None:
+                shared["decision_id"] = intent.id
+                count_captured(connection, intent, one.pointer.channel.key)
+            yield intent
+
     def _insert(
-        self, connection: Connection, one: Captured, event: Pointer, now: datetime
+        self,
+        connection: Connection,
+        one: Captured,
+        event: Pointer,
+        shared: dict[str, Any],
+        now: datetime,
     ) -> Intent:
         pointer, key = one.pointer, self._key(one.pointer)
         self._channels.ensure(pointer.channel)
-        values: dict[str, Any] = to_values(one.intent) | {
+        values = to_values(one.intent) | shared
+        values |= {
             "message_key": key,
             "thread_key": self._keys.message(
                 pointer.channel.key, pointer.thread or pointer.message
@@ -189,35 +233,3 @@ class Messages:
             times = filter(values.get, ("decided_at", "expires_at", "named_end"))
             values |= {name: values[name].replace(microsecond=0) for name in times} | {"link": None}
         return superseding.settle(connection, connection.execute(_INSERT, values).scalar_one(), now)
-
-
-def _take_same(stored: list[tuple[str, Intent]], message_key: str, new: Intent) -> Intent | None:
-    """Remove and return the intent that an edit left as it was, so that its corrections stay."""
-    identity = (message_key, new.repository, new.tag)
-    for key, old in stored:
-        if (key, old.repository, old.tag) == identity:
-            stored.remove((key, old))
-            return old
-    return None
-
-
-def _follow_end(connection: Connection, old: Intent, new: Intent, now: datetime) -> None:
-    """An edit may name another end. The date that a person kept it until stays."""
-    if old.id is not None and old.named_end != new.named_end:
-        # As for a new row, so that it does not give away the message's id.
-        edited = replace(old, named_end=new.named_end and new.named_end.replace(microsecond=0))
-        values = {"named_end": edited.named_end}
-        if not old.kept and old.state not in (State.RECORDED, State.ARCHIVED):
-            values["expires_at"] = edited.unkept_end
-        superseding.revise(connection, old.id, values, now)
-
-
-def _follow_branch(connection: Connection, old: Intent, new: Intent, now: datetime) -> None:
-    """An edit may state another branch, but does not undo a person's correction."""
-    stated = old.branch_rule in _STATED_RULES or new.branch_rule in _STATED_RULES
-    corrected = old.branch_rule is BranchRule.MOVED or old.standing
-    if old.id is not None and old.branch != new.branch and stated and not corrected:
-        values: dict[str, Any] = {"branch": new.branch, "branch_rule": new.branch_rule}
-        if old.state is State.KEPT:
-            values["expires_at"] = end_of_keeping(new.branch, old.kept_until, now)
-        superseding.revise(connection, old.id, values, now)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, or_, text, true
+from sqlalchemy import ColumnElement, func, or_, select, text, true
 
-from intents.model import Action, Intent, Source, State
+from intents.model import Intent, Source, State
 from intents.store.briefing import Briefing
 from intents.store.briefing_query import REACHES, read_briefing
 from intents.store.database import Database
@@ -20,7 +20,7 @@ from intents.store.rows import (
     select_intents,
     unexpired,
 )
-from intents.store.schema import intents
+from intents.store.schema import channels, intents
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,14 +29,29 @@ class Scope:
 
     # Keys of the channels that the reader may see. Intents from git belong to no channel.
     channels: Collection[str] | None = None
+    # The repositories that the reader may see.
+    granted: Collection[str] | None = None
+    # Only chat decisions that a pack may carry.
+    shared_only: bool = False
     repository: str | None = None
     branch: str | None = None
     sources: Collection[Source] | None = None
 
-    def condition(self) -> ColumnElement[bool]:
+    def visible(self) -> ColumnElement[bool]:
+        """What the reader may see, whatever they asked for."""
         condition: ColumnElement[bool] = true()
         if self.channels is not None:
             condition &= or_(intents.c.channel.is_(None), intents.c.channel.in_(self.channels))
+        if self.granted is not None:
+            condition &= intents.c.repository.in_(self.granted)
+        if self.shared_only:
+            shared = select(channels.c.key).where(channels.c.shared).correlate(None)
+            condition &= intents.c.opted_in | intents.c.channel.in_(shared)
+            condition &= ~intents.c.weakens_security | intents.c.kept
+        return condition
+
+    def condition(self) -> ColumnElement[bool]:
+        condition = self.visible()
         if self.repository is not None:
             condition &= intents.c.repository == self.repository
         if self.branch is not None:
@@ -66,15 +81,6 @@ class Queries:
     def every(self, scope: Scope, now: datetime) -> list[Intent]:
         return self._all(now, scope.condition())
 
-    def by_id(self, scope: Scope, intent_id: int, now: datetime) -> list[Intent]:
-        return self._all(now, scope.condition(), intents.c.id == intent_id)
-
-    def by_tag(self, scope: Scope, tag: str, now: datetime) -> list[Intent]:
-        # Only a known action goes to the database, since a typed tag may be anything.
-        actions = [action for action in Action if tag.startswith(action)]
-        found = self._all(now, scope.condition(), intents.c.action.in_(actions))
-        return [intent for intent in found if intent.tag == tag]
-
     def in_force(self, scope: Scope, now: datetime, limit: int | None = None) -> Page:
         return self._newest(now, limit, scope.condition(), in_force(now))
 
@@ -82,20 +88,6 @@ class Queries:
         """Those in force that a change on the branch must respect."""
         reaches = text(REACHES).bindparams(branch=branch)
         return self._newest(now, None, scope.condition(), in_force(now), reaches).intents
-
-    def unnamed(self, scope: Scope, now: datetime, limit: int) -> Page:
-        is_unnamed = (intents.c.state == State.UNNAMED) & unexpired(now)
-        return self._newest(now, limit, scope.condition(), is_unnamed)
-
-    def expired_since(self, scope: Scope, since: datetime, now: datetime, limit: int) -> Page:
-        lapsed = (intents.c.state == State.PENDING) & intents.c.expires_at.between(since, now)
-        return self._newest(now, limit, scope.condition(), lapsed)
-
-    def chat_since(self, scope: Scope, since: datetime, now: datetime) -> list[Intent]:
-        """Chat intents, in any state, that were made, live or merged at some time since then."""
-        times = (intents.c.decided_at, intents.c.expires_at, intents.c.merged_silent)
-        recent = or_(*(time > since for time in times))
-        return self._all(now, scope.condition(), intents.c.source == Source.CHAT, recent)
 
     def settled(self, scope: Scope, words: Collection[str], now: datetime) -> list[Intent]:
         """Kept and recorded intents in force whose subjects may hold one of the words."""

@@ -27,7 +27,8 @@ def to_intent(row: Any, now: datetime) -> Intent:
     if row.expires_at is not None and row.expires_at <= now:
         state = _LAPSED.get(state, state)
     return Intent(
-        id=row.id,
+        id=row.decision_id or row.id,
+        row=row.id,
         decision=Decision(
             action=Action(row.action),
             subjects=tuple(row.subjects.split()),

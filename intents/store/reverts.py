@@ -41,7 +41,7 @@ def cancel_reverted(connection: Connection, findings: SyncFindings, now: datetim
         commits = [each for each in found if each.source is Source.COMMIT]
         stated = [each for each in found if each.source is Source.PULL_REQUEST]
         for intent in stated:
-            (cancel if _is_taken_back(intent, commits) else restore)(intents.c.id == intent.id)
+            (cancel if _is_taken_back(intent, commits) else restore)(intents.c.id == intent.row)
 
 
 def _is_taken_back(stated: Intent, commits: list[Intent]) -> bool:

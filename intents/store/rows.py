@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
 
 from intents.model import IN_FORCE, Decision, Intent
 from intents.store.decision_json import (
@@ -18,6 +18,7 @@ from intents.store.schema import channels, intents
 _WITH_CHANNEL = select(intents, channels.c.name, channels.c.private, channels.c.shared).outerjoin(
     channels, intents.c.channel == channels.c.key
 )
+DECISION_ID = func.coalesce(intents.c.decision_id, intents.c.id)
 SUBJECT_TEXT = intents.c.subjects + " " + intents.c.leaves
 
 

@@ -41,6 +41,8 @@ intents = Table(
     "intents",
     metadata,
     Column("id", Integer, primary_key=True),
+    # In a decision's second and later repositories: the id of its first row.
+    Column("decision_id", Integer, index=True),
     Column("action", Text, nullable=False),
     Column("subjects", Text, nullable=False),
     Column("leaves", Text, nullable=False),
@@ -58,6 +60,7 @@ intents = Table(
     Column("kept", Boolean, nullable=False, server_default=false()),
     Column("kept_until", UtcTime),
     Column("named_end", UtcTime),
+    Column("corrected", Boolean, nullable=False, server_default=false()),
     Column("opted_in", Boolean, nullable=False, default=False),
     Column("decided_at", UtcTime, nullable=False),
     Column("expires_at", UtcTime),
@@ -93,6 +96,15 @@ subject_marks = Table(
     Column("mark", Text, primary_key=True),
     Column("decided_at", UtcTime, nullable=False),
     Index(None, "mark", "decided_at"),
+)
+
+verdicts = Table(
+    "verdicts",
+    metadata,
+    Column("decision_id", Integer, primary_key=True, autoincrement=False),
+    Column("channel", Text, nullable=False),
+    Column("hour", UtcTime, nullable=False, index=True),
+    Column("verdict", Text),
 )
 
 revisions = Table(

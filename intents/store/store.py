@@ -6,12 +6,14 @@ from intents.errors import StoreError
 from intents.store.channels import Channels
 from intents.store.corrections import Corrections
 from intents.store.database import Database, parse_url
+from intents.store.decisions import Decisions
 from intents.store.digests import Digests
 from intents.store.health import Health
 from intents.store.keys import Keys
 from intents.store.messages import Messages
 from intents.store.queries import Queries
 from intents.store.team import Team
+from intents.store.verdicts import Verdicts
 from intents.store.versions import ensure_current
 
 
@@ -35,6 +37,8 @@ class Store:
             self.close()
             raise
         self.queries = Queries(self.database)
+        self.decisions = Decisions(self.database)
+        self.verdicts = Verdicts(self.database)
         self.messages = Messages(self.database, self.keys, links=links)
         self.corrections = Corrections(self.database)
         self.channels = Channels(self.database)

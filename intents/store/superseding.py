@@ -52,11 +52,11 @@ def settle(connection: Connection, intent_id: int, now: datetime) -> Intent:
     for later, earlier in [*ended, (successor, intent)] if successor else ended:
         values = {
             "state": State.SUPERSEDED,
-            "superseded_by": later.id,
+            "superseded_by": later.row,
             "ended_at": later.decided_at,
         }
-        connection.execute(_UPDATE, values | {"earlier": earlier.id})
-        connection.execute(_UNMARK, {"id": earlier.id})
+        connection.execute(_UPDATE, values | {"earlier": earlier.row})
+        connection.execute(_UNMARK, {"id": earlier.row})
     if successor:
         return replace(intent, state=State.SUPERSEDED)
     own = {"intent_id": intent_id, "decided_at": row.decided_at}

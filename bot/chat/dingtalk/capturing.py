@@ -22,7 +22,7 @@ def capture(mention: RobotMention, group: Channel, services: ChatServices) -> Re
     }
     if found.get(mention.own.id) and not opted_in and not any(each.added for each in changes):
         return None
-    intents = list({intent.id: intent for each in found.values() for intent in each}.values())
+    intents = list({intent.row: intent for each in found.values() for intent in each}.values())
     if not intents and mention.quote and not mention.quote.text:
         return notice("unreadable", language)
     if not intents and (obstacle := _obstacle(messages, services)):

@@ -19,6 +19,7 @@ def detect_command(words: tuple[str, ...], as_json: bool) -> None:
     from bot.services.chat.interpreter import Interpreter
     from bot.services.chat.message_lines import BadLine, read_message_lines, typed_message
     from bot.wiring import make_catalog
+    from intents.placed import by_decision, numbered
     from intents.store.briefing_json import intent_to_json
 
     with Resources(config_path()) as resources:
@@ -33,14 +34,19 @@ def detect_command(words: tuple[str, ...], as_json: bool) -> None:
         for message in messages:
             if isinstance(message, BadLine):
                 raise AnchorsError(str(message))
-            intents = [one.intent for one in interpreter.read(message)]
+            captured = interpreter.read(message)
+            intents = [one.intent for one in captured]
             if as_json:
                 print_json({"decision": bool(intents), "intents": [*map(intent_to_json, intents)]})
                 continue
             shown = (
-                (i.tag if i.decision.is_named else f"{i.tag} (unnamed)")
-                + (f" on {i.branch}" if i.branch else "")
-                + (f" in {i.repository}" if len(catalog.known.places) > 1 else "")
-                for i in intents
+                (each.tag if each.lead.decision.is_named else f"{each.tag} (unnamed)")
+                + (f" on {each.lead.branch}" if each.lead.branch else "")
+                + (
+                    f" in {' and '.join(each.repositories)}"
+                    if len(catalog.known.places) > 1
+                    else ""
+                )
+                for each in by_decision(numbered(captured))
             )
             click.echo(", ".join(shown) or "no decision")

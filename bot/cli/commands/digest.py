@@ -66,16 +66,17 @@ def _send(resources: "Resources", catalog: "Catalog") -> list["DigestDelivery"]:
 def _to_json(digests: list["Digest"], deliveries: list["DigestDelivery"]) -> dict[str, Any]:
     """One channel may be covered by several digests, so repeats are folded."""
     from intents.store.briefing_json import intent_to_json
+    from intents.store.placed_json import placed_to_json
 
     silent = dict.fromkeys(i for digest in digests for i in (*digest.merged_silent, *digest.silent))
-    decisions = {d[0].id: d for digest in digests for d in digest.decisions}.values()
+    decisions = {d.id: d for digest in digests for d in digest.decisions}.values()
     return {
-        "silent": [intent_to_json(intent) for intent in silent],
+        "silent": [placed_to_json(each) for each in silent],
         "conflicts": [
             {"silent": intent_to_json(each.silent), "settled": intent_to_json(each.settled)}
             for each in dict.fromkeys(each for digest in digests for each in digest.conflicts)
         ],
-        "unnamed": [*map(intent_to_json, dict.fromkeys(i for d in digests for i in d.unnamed))],
+        "unnamed": [*map(placed_to_json, dict.fromkeys(i for d in digests for i in d.unnamed))],
         "gaps": [
             {
                 "platform": gap.platform,
@@ -85,7 +86,7 @@ def _to_json(digests: list["Digest"], deliveries: list["DigestDelivery"]) -> dic
             for gap in dict.fromkeys(gap for digest in digests for gap in digest.gaps)
         ],
         "decisions": len(decisions),
-        "recorded": sum(any(intent.ref for intent in decision) for decision in decisions),
+        "recorded": sum(bool(decision.done) for decision in decisions),
         "deliveries": [
             {
                 "channel": each.channel.name,

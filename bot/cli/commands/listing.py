@@ -14,18 +14,34 @@ if TYPE_CHECKING:
 @click.command()
 @config_option
 @click.argument("branch", required=False)
-def status_command(branch: str | None) -> None:
+@click.option("--repository", metavar="NAME", help="Only decisions that apply there.")
+@click.option("--channel", metavar="NAME", help="Only this channel's, by name or id.")
+@click.option("--page", default="1", metavar="N", help="Older decisions, 50 to a page.")
+@json_option
+def status_command(
+    branch: str | None, repository: str | None, channel: str | None, page: str, as_json: bool
+) -> None:
     """Show what `/anchors status` shows in chat, for every channel."""
     from bot.resources import Resources
     from bot.services.chat.caller import operator
-    from bot.services.chat.status import status_report
+    from bot.services.chat.status import MAX_ON_LONG_PAGE, status_json, status_report
+    from bot.services.chat.status_query import StatusQuery, parse_page
     from bot.services.reports.report import plain_text
     from intents.attribution.place import KnownRepository
+    from intents.store.queries import Scope
 
+    query = StatusQuery(
+        branch=branch, repository=repository, channel=channel, page=parse_page(page)
+    )
     with Resources(config_path()) as resources:
-        store = resources.existing_store()
-        places = [KnownRepository(name=name) for name in store.team.repositories()]
-        click.echo(plain_text(status_report(store, places, operator(), branch, resources.clock())))
+        store, now = resources.existing_store(), resources.clock()
+        names = list(store.team.repositories())
+        if as_json:
+            print_json(status_json(store, Scope(), names, query, now))
+            return
+        places = [KnownRepository(name=name) for name in names]
+        report = status_report(store, places, operator(), query, now, MAX_ON_LONG_PAGE)
+        click.echo(plain_text(report).replace(" /anchors ", " anchors "))
 
 
 @click.command()

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     help="The period, today included.",
 )
 def metrics_command(as_json: bool, days: int) -> None:
-    """Show how well the anchors work, beside the targets."""
+    """Show how well the anchors work, and what people made of the decisions that were read."""
     from bot.resources import Resources
     from bot.services.operations.metrics import measure
 
@@ -43,13 +43,8 @@ def metrics_command(as_json: bool, days: int) -> None:
 
 
 def _line(figure: "Figure") -> str:
-    value, counts, target = "no data", "", ""
+    value, counts = "no data", ""
     if figure.value is not None:
         value, counts = f"{figure.value:.1%}", f"{figure.count:,} of {figure.total:,} {figure.unit}"
-    if figure.at_least:
-        target = f"target at least {figure.at_least:.0%}"
-    elif figure.at_most:
-        target = f"target at most {figure.at_most:.0%}"
-    verdict = {True: ": met", False: ": missed", None: ""}[figure.met]
     name = figure.name.replace("_", " ").capitalize()
-    return f"{name:<23}{value:>8}  {counts:<25} {target}{verdict}".rstrip()
+    return f"{name:<23}{value:>8}  {counts}".rstrip()

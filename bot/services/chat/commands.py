@@ -11,6 +11,7 @@ from bot.services.chat.catalog import Catalog
 from bot.services.chat.corrections import Corrector
 from bot.services.chat.durations import parse_duration
 from bot.services.chat.status import status_report
+from bot.services.chat.status_query import STATUS_USAGE, parse_status
 from bot.services.reports.report import CodeSpan, Line, Report, Section
 from bot.services.reports.wording import CommandError, Wording
 from intents.errors import StoreError
@@ -32,7 +33,11 @@ class _Syntax:
 
 _UNTIL = r"(?:--until[ =]|(?=(?:until|till|through) |直?到|至))"
 _SYNTAX = {
-    "status": _Syntax("status [BRANCH]", ("状态", "狀態"), r"[!-~]*"),
+    "status": _Syntax(
+        STATUS_USAGE,
+        ("状态", "狀態"),
+        r"[!-~]*|(?:[!-~]+ )?(?:--[a-z]|<?#|repo|channel|page|仓库|倉庫|频道|頻道|第 ?\d).*",
+    ),
     "verify": _Syntax("verify BRANCH", ("验证", "驗證"), r"[!-~]+"),
     "add": _Syntax("add DECISION [on BRANCH]", ("添加", "新增"), None),
     "drop": _Syntax(
@@ -111,11 +116,9 @@ class Commands:
         if caller.channels is not None and not caller.channels:
             raise CommandError("no_channels")
         words = [word.strip("`") for word in rest.split()]
-        if name == "status" and len(words) <= 1:
+        if name == "status" and (query := parse_status(words)):
             store, places = self._store, self._catalog.known.places
-            return CommandReply(
-                status_report(store, places, caller, next(iter(words), None), say.now)
-            )
+            return CommandReply(status_report(store, places, caller, query, say.now))
         self._catalog.refresh_branches()
         if name == "verify" and len(words) == 1:
             return CommandReply(self._branch_check.report(caller, words[0], say))

@@ -1,26 +1,26 @@
 """What people may change about chat intents, and who may change it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import partial
 
 from bot.services.chat.caller import Caller, CommandReply, local_channel, visible_channels
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.durations import parse_end
+from bot.services.chat.placing import Placing
 from bot.services.chat.status import intents_report
+from bot.services.reports.intent_lines import IntentLines
 from bot.services.reports.report import Report
 from bot.services.reports.wording import CommandError, Wording
 from intents.attribution.mention import MentionKind
-from intents.attribution.place import KnownRepository
-from intents.attribution.rules import Clues, attribute, reachable
+from intents.attribution.rules import Clues, Placement, attribute, reachable
 from intents.detect.typed import parse_typed
-from intents.match.binding import bound_to
-from intents.match.key_index import Setting
 from intents.match.said import read_said
-from intents.model import MAX_KEPT, Channel, Decision, Intent, Key, Source, State, chat_intent
+from intents.model import MAX_KEPT, Channel, Decision, Intent, Source, State, chat_intent
+from intents.placed import PlacedDecision
 from intents.store.queries import Scope
 from intents.store.store import Store
+from intents.store.verdicts import Verdict
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.vocabulary import normalise_term
 
@@ -29,6 +29,7 @@ MAX_TYPED_TERMS = 4
 NO_BRANCH = ("none", "-", "无", "無")
 
 _UNSETTLED = (State.PENDING, State.UNNAMED, State.EXPIRED, State.SUPERSEDED)
+_SETTLED = (State.RECORDED, State.ARCHIVED)
 _ENDED = (State.SUPERSEDED, State.DISMISSED, State.ARCHIVED, State.EXPIRED)
 
 
@@ -44,6 +45,7 @@ class Corrector:
         maintainers: Collection[str] = (),
     ) -> None:
         self._store = store
+        self._rows = store.corrections
         self._catalog = catalog
         self._caller = caller
         self._now = now
@@ -68,34 +70,22 @@ class Corrector:
         places = reachable(known.places, mapped, mentions)
         # With several decisions in it, the text says too much about each.
         texts = [text] if len(decisions) == 1 else [" ".join(d.subjects) for d in decisions]
-        bound = [self._bound(places, *pair) for pair in zip(decisions, texts, strict=True)]
+        said = (read_said(each, 0, len(each), known.vocabulary) for each in texts)
+        bound = [self._catalog.bind(places, *pair) for pair in zip(decisions, said, strict=True)]
         if not decisions[0].is_named and not bound[0]:
             raise CommandError("no_known_words")
-        intents = [
-            chat_intent(
-                placement.decision,
-                self._now,
-                repository=placement.repository,
-                branch=placement.branch,
-                branch_rule=placement.rule,
-                channel=channel,
-            )
+        placed = [
+            attribute(decision, clues, known.places, mapped, known.vocabulary, keyed)
             for decision, keyed in zip(decisions, bound, strict=True)
-            for placement in attribute(
-                decision, clues, known.places, mapped, known.vocabulary, keyed
-            )
         ]
-        if not intents:
+        if not any(placed):
             raise CommandError("no_repository")
         with self._store.database.writing():
-            add = partial(self._store.corrections.add, opted_in=self._caller.opts_in)
-            return self._done("added", *(add(intent, self._now) for intent in intents))
+            return self._done("added", [i for each in placed for i in self._add(each, channel)])
 
     def drop(self, target: str) -> CommandReply:
         with self._store.database.writing():
-            return self._done(
-                "dropped", self._store.corrections.drop(self._find(target), self._now)
-            )
+            return self._done("dropped", self._drop(self._find(target)))
 
     def drop_since(self, span: timedelta) -> CommandReply:
         """Dismiss the channel's recent decisions, but none that was kept or recorded."""
@@ -105,17 +95,23 @@ class Corrector:
             scope = replace(scope, channels={channel.key, local_channel(channel.name).key})
         since = self._now - span
         with self._store.database.writing():
-            recent = self._store.queries.chat_since(scope, since, self._now)
-            unsettled = [i for i in recent if i.decided_at >= since and i.state in _UNSETTLED]
-            for intent in unsettled:
-                self._store.corrections.drop(intent, self._now)
+            unsettled = [
+                placed
+                for placed in self._store.decisions.since(scope, since, self._now)
+                if all(i.decided_at >= since and i.state in _UNSETTLED for i in placed.places)
+            ]
+            for placed in unsettled:
+                self._drop(placed)
         return self._told("dropped_many", count=len(unsettled))
 
     def confirm(self, target: str) -> CommandReply:
         """The bot understood it rightly. That neither keeps it nor lets it weaken security."""
         with self._store.database.writing():
-            confirmed = self._store.corrections.confirm(self._find_named(target), self._now)
-        return self._done("confirmed", confirmed)
+            placed = self._find_named(target)
+            self._store.verdicts.give(placed.id, Verdict.CONFIRMED)
+            return self._done(
+                "confirmed", [self._rows.confirm(i, self._now) for i in placed.places]
+            )
 
     def keep(
         self, target: str, *, standing: bool = False, until: datetime | None = None
@@ -129,61 +125,62 @@ class Corrector:
         if standing:
             self._require_maintainer()
         with self._store.database.writing():
-            intent = self._find_named(target)
-            kept = self._store.corrections.keep(intent, self._now, standing=standing, until=until)
-        reply = self._done("kept", kept)
-        if kept.channel is None or not standing or intent.standing:
+            placed = self._find_named(target)
+            self._store.verdicts.give(placed.id, Verdict.CONFIRMED)
+            kept = [
+                self._rows.keep(each, self._now, standing=standing, until=until)
+                for each in placed.places
+            ]
+            reply = self._done("kept", kept)
+        channel = placed.lead.channel
+        if channel is None or not standing or all(each.standing for each in placed.places):
             return reply
-        title = self._say("new_standing_rule", repository=kept.repository)
-        return replace(
-            reply, announcements=((kept.channel, intents_report(title, [kept], self._say)),)
+        where = IntentLines(self._say).repositories(kept)
+        announcement = intents_report(
+            self._say("new_standing_rule", repository=where), kept, self._say
         )
+        return replace(reply, announcements=((channel, announcement),))
 
     def keep_until(self, target: str, typed: str, *, standing: bool = False) -> CommandReply:
         """The date is read in the zone of the decision's channel."""
-        zone = self._catalog.zone_of(self._find(target).channel)
+        zone = self._catalog.zone_of(self._find(target).lead.channel)
         self._say = Wording(self._caller.language, self._now, zone)
         return self.keep(target, standing=standing, until=parse_end(typed, self._now, zone))
 
     def move(self, target: str, branch: str) -> CommandReply:
+        """A branch leaves the decision to the repositories that have it, and where it is done."""
         branches = self._branches(branch)
         with self._store.database.writing():
-            intent = self._find_unsettled(target)
-            repository = intent.repository
-            if branches and repository not in branches:
-                if len(branches) > 1:
-                    raise CommandError("unknown_branch")
-                repository = next(iter(branches))
-            if repository != intent.repository:
-                words = " ".join(intent.decision.subjects)
-                there = self._rebound(repository, intent.decision, words)
-                intent = self._store.corrections.bind(intent, there, self._now)
-            moved = self._store.corrections.move(
-                intent, repository, branches.get(repository), self._now
-            )
-        return self._done("moved", moved)
+            placed = self._find(target)
+            settled = {each.repository for each in placed.places if each.state in _SETTLED}
+            chosen = Placing(self._catalog, placed).moved(branches or placed.repositories)
+            chosen = {name: each for name, each in chosen.items() if name not in settled}
+            if not chosen or settled.issuperset(placed.repositories):
+                raise CommandError("already_settled")
+            moved = []
+            for intent, decision in self._place(placed, chosen, settled):
+                if decision != intent.decision:
+                    self._rows.bind(intent, decision, self._now)
+                moved.append(self._rows.move(intent, branches.get(intent.repository), self._now))
+            return self._done("moved", moved)
 
     def name(self, target: str, words: str) -> CommandReply:
         with self._store.database.writing():
-            intent = self._find_unsettled(target)
-            decision = self._renamed(intent.decision, words)
-            # The person's wording stands, whatever the key is called.
-            keys = self._rebound(intent.repository, decision, words).keys
-            decision = replace(decision, keys=keys, amount=None)
-            return self._done("named", self._store.corrections.name(intent, decision, self._now))
+            placed = self._find(target)
+            if placed.done or all(each.state in _SETTLED for each in placed.places):
+                raise CommandError("already_settled")
+            renamed = self._renamed(placed.lead.decision, words)
+            places = self._place(placed, Placing(self._catalog, placed).named(renamed, words))
+            return self._done("named", [self._rows.name(*each, self._now) for each in places])
 
     def bind(self, target: str, choice: str) -> CommandReply:
-        """`choice` is PATH::KEY, a candidate's number, or `none`."""
+        """`choice` is [REPOSITORY:]PATH::KEY, a candidate's number, or `none`."""
         with self._store.database.writing():
-            intent = self._find(target)
-            decision = replace(intent.decision, keys=(), amount=None)
-            if choice.lower() not in NO_BRANCH:
-                setting = self._setting(intent, choice)
-                # An amount was checked only against the key that it was bound to.
-                is_same = intent.decision.keys == (Key(setting.path, setting.entry.key),)
-                kept = intent.decision if is_same else decision
-                decision = bound_to(kept, [setting], self._catalog.vocabulary)
-            return self._done("bound", self._store.corrections.bind(intent, decision, self._now))
+            placed = self._find(target)
+            placing = Placing(self._catalog, placed)
+            chosen = placing.unbound() if choice.lower() in NO_BRANCH else placing.bound(choice)
+            places = self._place(placed, chosen)
+            return self._done("bound", [self._rows.bind(*each, self._now) for each in places])
 
     def link(self, branch: str) -> CommandReply:
         branches = self._branches(branch)
@@ -211,29 +208,42 @@ class Corrector:
         self._catalog.refresh_words()
         return self._told("taught", term=term)
 
-    def _bound(
-        self, places: Sequence[KnownRepository], decision: Decision, text: str
-    ) -> dict[str, Decision]:
-        said = read_said(text, 0, len(text), self._catalog.vocabulary)
-        return self._catalog.bind(places, decision, said)
+    def _add(self, placements: Sequence[Placement], channel: Channel) -> Iterator[Intent]:
+        number = None
+        for each in placements:
+            intent = chat_intent(
+                each.decision,
+                self._now,
+                repository=each.repository,
+                branch=each.branch,
+                branch_rule=each.rule,
+                channel=channel,
+            )
+            added = self._rows.add(
+                replace(intent, id=number), self._now, opted_in=self._caller.opts_in
+            )
+            number = added.id
+            yield added
 
-    def _rebound(self, repository: str, decision: Decision, text: str) -> Decision:
-        places = [place for place in self._catalog.known.places if place.name == repository]
-        unbound = replace(decision, keys=(), amount=None)
-        return self._bound(places, unbound, text).get(repository, unbound)
+    def _drop(self, placed: PlacedDecision) -> list[Intent]:
+        # To end a decision that was kept or carried out says nothing against the bot's reading.
+        if not any(each.kept or each.is_done for each in placed.places):
+            self._store.verdicts.give(placed.id, Verdict.DISMISSED)
+        return [self._rows.drop(each, self._now) for each in placed.intents]
 
-    def _setting(self, intent: Intent, choice: str) -> Setting:
-        candidates = {str(n): str(key) for n, key in enumerate(intent.decision.keys, start=1)}
-        path, _, name = candidates.get(choice, choice).partition("::")
-        places = (place for place in self._catalog.known.places if place.name == intent.repository)
-        index = next((place.keys for place in places), None)
-        settings = index.in_file(path.removeprefix("./")) if index else []
-        if not settings:
-            raise CommandError("unknown_file")
-        setting = next((each for each in settings if each.entry.key == name), None)
-        if setting is None:
-            raise CommandError("unknown_key")
-        return setting
+    def _place(
+        self, placed: PlacedDecision, chosen: Mapping[str, Decision], spared: Collection[str] = ()
+    ) -> list[tuple[Intent, Decision]]:
+        """Leave it one intent in each chosen repository, and pair that with its new reading."""
+        self._store.verdicts.give(placed.id, Verdict.CORRECTED)
+        own = {each.repository: each for each in placed.places}
+        known = {place.name: place for place in self._catalog.known.places}
+        for name in sorted(chosen.keys() - own):
+            branch = placed.lead.sure_branch and known[name].branch_called(placed.lead.sure_branch)
+            own[name] = self._rows.copy(placed.lead, name, branch, self._now)
+        staying = {own[name].row for name in (*chosen, *spared)}
+        self._rows.withdraw([i for i in placed.intents if i.row not in staying], self._now)
+        return [(own[name], chosen[name]) for name in sorted(chosen)]
 
     def _renamed(self, decision: Decision, words: str) -> Decision:
         """Whole decisions replace the action too; bare words only the subject."""
@@ -258,36 +268,29 @@ class Corrector:
             raise CommandError("unknown_branch")
         return found
 
-    def _find(self, target: str) -> Intent:
-        """An intent of another channel is answered like one that does not exist."""
+    def _find(self, target: str) -> PlacedDecision:
+        """A decision of another channel is answered like one that does not exist."""
         number = target.strip("#[]")
-        found: Sequence[Intent]
         if number.isdecimal() and len(number) < 10:
-            found = self._store.queries.by_id(self._scope, int(number), self._now)
+            found = self._store.decisions.by_id(self._scope, int(number), self._now)
         else:
-            tagged = self._store.queries.by_tag(self._scope, target.lower(), self._now)
-            found = [intent for intent in tagged if intent.state not in _ENDED] or tagged
+            tagged = self._store.decisions.by_tag(self._scope, target.lower(), self._now)
+            found = [each for each in tagged if each.lead.state not in _ENDED] or tagged
         if not found:
             raise CommandError("no_such_intent")
         if len(found) > 1:
             raise CommandError(
                 "ambiguous_intent", numbers=", ".join(str(i.id) for i in found[-10:])
             )
-        if found[0].standing:
+        if any(each.standing for each in found[0].intents):
             self._require_maintainer()
         return found[0]
 
-    def _find_named(self, target: str) -> Intent:
-        intent = self._find(target)
-        if not intent.decision.is_named:
-            raise CommandError("needs_name", number=intent.id)
-        return intent
-
-    def _find_unsettled(self, target: str) -> Intent:
-        intent = self._find(target)
-        if intent.state in (State.RECORDED, State.ARCHIVED):
-            raise CommandError("already_settled")
-        return intent
+    def _find_named(self, target: str) -> PlacedDecision:
+        placed = self._find(target)
+        if not placed.lead.decision.is_named:
+            raise CommandError("needs_name", number=placed.id)
+        return placed
 
     def _channel(self) -> Channel:
         caller = self._caller
@@ -301,7 +304,8 @@ class Corrector:
         if not self._is_maintainer:
             raise CommandError("needs_maintainer")
 
-    def _done(self, phrase: str, *intents: Intent) -> CommandReply:
+    def _done(self, phrase: str, changed: Sequence[Intent]) -> CommandReply:
+        intents = [i for each in self._store.decisions.of(changed, self._now) for i in each.intents]
         return CommandReply(intents_report(self._say(phrase), intents, self._say))
 
     def _told(self, phrase: str, **values: object) -> CommandReply:

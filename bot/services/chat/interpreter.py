@@ -89,7 +89,7 @@ class Interpreter:
         self, findings: list[Detection], turn: _PointedTurn, known: Known
     ) -> list[Captured]:
         captured: dict[object, Captured] = {}
-        for finding in findings:
+        for ordinal, finding in enumerate(findings):
             origin = finding.proposal if isinstance(finding.proposal, _PointedTurn) else turn
             mapped = self._catalog.mapped_to(origin.pointer.channel)
             clues = self._clues(finding, origin)
@@ -107,7 +107,7 @@ class Interpreter:
                     named_end=finding.named_end,
                 )
                 identity = (intent.tag, intent.keys[:1], intent.repository, intent.branch)
-                captured.setdefault(identity, Captured(intent, origin.pointer))
+                captured.setdefault(identity, Captured(intent, origin.pointer, ordinal))
         return list(captured.values())
 
     def _clues(self, finding: Detection, turn: _PointedTurn) -> Clues:

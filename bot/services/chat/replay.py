@@ -16,6 +16,7 @@ from bot.services.chat.listening import matches
 from bot.services.chat.message_lines import BadLine
 from intents.errors import AnchorsError
 from intents.model import Captured, Channel, Clock, Intent
+from intents.placed import by_decision, numbered
 from intents.store.store import Store
 
 # One commit for this many events: quick, yet the daemon never waits long for the write lock.
@@ -82,7 +83,7 @@ def _summarised(
     for event, intents in read(_good(events, summary.bad_lines)):
         channel = event.pointer.channel.name
         summary.messages[channel] += isinstance(event, Message)
-        for decision in {intent.tag: intent.decision for intent in intents}.values():
+        for decision in {each.tag: each.lead.decision for each in by_decision(intents)}.values():
             summary.decisions[channel] += 1
             if decision.is_named:
                 summary.tags[decision.tag] += 1
@@ -116,7 +117,7 @@ def _read(
                 elif event.pointer != agreed_to and (captured := interpreter.agree(event)):
                     agreed_to = event.pointer
                     read.append((event, captured))
-        yield from ((event, [one.intent for one in captured]) for event, captured in read)
+        yield from ((event, numbered(captured)) for event, captured in read)
 
 
 def _stored(

@@ -1,18 +1,24 @@
 """What is in force, as one caller may see it."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 from bot.services.chat.caller import Caller, visible_channels
 from bot.services.chat.listening import MAX_UNNOTICED_GAP
+from bot.services.chat.status_query import StatusQuery
 from bot.services.reports.intent_lines import IntentLines
-from bot.services.reports.report import Line, Report, Section
-from bot.services.reports.wording import Wording, platform_name
+from bot.services.reports.report import Button, CodeSpan, Line, Report, Section
+from bot.services.reports.wording import CommandError, Wording, platform_name
 from intents.attribution.place import KnownRepository
 from intents.merge.reversals import Conflict, find_breaches, find_conflicts
-from intents.model import CHAT_LIFETIME, Intent, Source, State
+from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, Source, State
+from intents.placed import PlacedDecision, by_decision
+from intents.store.decisions import DecisionPage
 from intents.store.health import Condition, repository_component
+from intents.store.placed_json import placed_to_json
 from intents.store.queries import Scope
 from intents.store.store import Store
 
@@ -23,6 +29,8 @@ MAX_FROM_GIT = 10
 MAX_GAPS = 3
 # The newest decisions, for which conflicts are looked for.
 MAX_WEIGHED = 40
+# On a terminal and in JSON.
+MAX_ON_LONG_PAGE = 50
 RECENTLY_EXPIRED = timedelta(days=3)
 
 _GIT_SOURCES = (Source.COMMIT, Source.PULL_REQUEST, Source.REVIEW)
@@ -32,43 +40,93 @@ def status_report(
     store: Store,
     places: Sequence[KnownRepository],
     caller: Caller,
-    branch: str | None,
+    query: StatusQuery,
     now: datetime,
+    page_size: int = MAX_IN_FORCE,
 ) -> Report:
     say = Wording(caller.language, now)
     lines = IntentLines(say, places)
     channels = visible_channels(caller, store)
-    chat = Scope(channels=channels, branch=branch, sources=(Source.CHAT,))
-    live = store.queries.in_force(chat, now, MAX_IN_FORCE)
-    unnamed = store.queries.unnamed(chat, now, MAX_OF_OTHER_KINDS)
-    expired = store.queries.expired_since(chat, now - RECENTLY_EXPIRED, now, MAX_OF_OTHER_KINDS)
-    from_git = store.queries.in_force(replace(chat, sources=_GIT_SOURCES), now, MAX_FROM_GIT)
-    # Decisions that have no branch, or that have landed, apply to this branch too.
-    reaching = store.queries.in_force(replace(chat, branch=None), now, MAX_WEIGHED)
-    conflicts = conflicts_of(store, channels, reaching.intents, now)
-    conflicts = [c for c in conflicts if branch in (None, c.silent.branch, c.settled.branch)]
-
-    listed_from_git = from_git.intents if branch else []
-    extras = (
-        (
-            "conflicts",
-            [lines.conflict_line(conflict) for conflict in conflicts[:MAX_OF_OTHER_KINDS]],
-        ),
-        ("from_git", [lines.line(intent, lines.place(intent)) for intent in listed_from_git]),
-        ("unnamed", [lines.unnamed_line(intent) for intent in unnamed.intents]),
-        ("recently_expired", [lines.status_line(i, with_place=True) for i in expired.intents]),
-    )
-    sections = lines.by_branch(live.intents, lines.status_line)
+    scope = query.narrowed(Scope(channels=channels), store, [place.name for place in places])
+    live = _page(store, scope, query.page, page_size, now)
+    sections = lines.by_branch(live.decisions, lines.status_line)
     sections = sections or [Section(None, (Line((say("nothing_in_force"),)),))]
+    if (pages := page_count(live.total, page_size)) > 1:
+        sections.append(Section(None, (_page_line(query, pages, live.total, say),)))
+    if query.page > 1:
+        return Report(say("status_title"), tuple(sections))
+
+    unnamed = store.decisions.unnamed(scope, now, MAX_OF_OTHER_KINDS)
+    expired = store.decisions.expired_since(scope, now - RECENTLY_EXPIRED, now, MAX_OF_OTHER_KINDS)
+    from_git = store.queries.in_force(replace(scope, sources=_GIT_SOURCES), now, MAX_FROM_GIT)
+    listed_from_git = by_decision(from_git.intents if query.branch else ())
+    conflicts = _conflicts_in(store, channels, scope, now)[:MAX_OF_OTHER_KINDS]
+    extras = (
+        ("conflicts", [lines.conflict_line(conflict) for conflict in conflicts]),
+        ("from_git", [lines.line(each, lines.place(each)) for each in listed_from_git]),
+        ("unnamed", [lines.unnamed_line(each) for each in unnamed.decisions]),
+        ("recently_expired", [lines.status_line(i, with_place=True) for i in expired.decisions]),
+    )
     sections += [Section(say(heading), tuple(found)) for heading, found in extras if found]
 
-    pages = (live, unnamed, from_git) if branch else (live, unnamed)
-    hidden = sum(page.total - len(page.intents) for page in pages)
+    hidden = unnamed.total - len(unnamed.decisions)
+    hidden += from_git.total - len(listed_from_git) if query.branch else 0
     notes = [say("more", count=hidden)] if hidden else []
-    if from_git.total and not branch:
+    if from_git.total and not query.branch:
         notes.append(say("git_count", count=from_git.total))
-    notes += _health_notes(store, places, channels, say)
+    synced = [place for place in places if scope.repository in (None, place.name)]
+    notes += _health_notes(store, synced, scope.channels, say)
     return Report(say("status_title"), tuple(sections), tuple(notes))
+
+
+def status_json(
+    store: Store, visible: Scope, repositories: Collection[str], query: StatusQuery, now: datetime
+) -> dict[str, Any]:
+    scope = query.narrowed(visible, store, repositories)
+    found = _page(store, scope, query.page, MAX_ON_LONG_PAGE, now)
+    return {
+        "decisions": [placed_to_json(each) for each in found.decisions],
+        "total": found.total,
+        "page": query.page,
+        "pages": page_count(found.total, MAX_ON_LONG_PAGE),
+    }
+
+
+def _page(store: Store, scope: Scope, page: int, size: int, now: datetime) -> DecisionPage:
+    found = store.decisions.in_force(scope, now, size, (page - 1) * size)
+    if page > page_count(found.total, size):
+        raise CommandError("no_such_page", pages=page_count(found.total, size))
+    return found
+
+
+def page_count(total: int, size: int) -> int:
+    return max(math.ceil(total / size), 1)
+
+
+def _page_line(query: StatusQuery, pages: int, total: int, say: Wording) -> Line:
+    where = say("page", page=query.page, pages=pages, total=total)
+    if query.page == pages:
+        return Line((where,))
+    following = query.command(query.page + 1)
+    return Line(
+        (where, say("page_hint"), CodeSpan(f"/anchors {following}")),
+        (Button(say("next_page"), following),),
+    )
+
+
+def _conflicts_in(
+    store: Store, channels: Collection[str] | None, scope: Scope, now: datetime
+) -> list[Conflict]:
+    # Decisions that have no branch, or that have landed, apply to the scope's branch too.
+    newest = store.decisions.in_force(replace(scope, branch=None), now, MAX_WEIGHED).decisions
+    decided = [
+        place
+        for each in newest
+        for place in each.places
+        if place.state in IN_FORCE and scope.repository in (None, place.repository)
+    ]
+    found = conflicts_of(store, channels, decided, now)
+    return [c for c in found if scope.branch in (None, c.silent.branch, c.settled.branch)]
 
 
 def captured_report(intents: Sequence[Intent], language: str, now: datetime) -> Report:
@@ -82,26 +140,29 @@ def captured_report(intents: Sequence[Intent], language: str, now: datetime) -> 
 
 
 def intents_report(title: str, intents: Sequence[Intent], say: Wording) -> Report:
+    """One line for each decision that the intents are places of."""
     lines = IntentLines(say)
 
-    def line(intent: Intent) -> Line:
-        is_unnamed = intent.state is State.UNNAMED
-        return lines.unnamed_line(intent) if is_unnamed else lines.status_line(intent)
+    def line(placed: PlacedDecision) -> Line:
+        is_unnamed = placed.lead.state is State.UNNAMED
+        return lines.unnamed_line(placed) if is_unnamed else lines.status_line(placed)
 
-    return Report(title, tuple(lines.by_branch(intents, line)))
+    return Report(title, tuple(lines.by_branch(by_decision(intents), line)))
 
 
 def conflicts_of(
     store: Store, channels: Collection[str] | None, decided: Sequence[Intent], now: datetime
 ) -> list[Conflict]:
     """Settings that a commit moved against a decision come first, as the clearest conflicts."""
-    scope = Scope(channels=channels)
+    scope = Scope(channels=channels, granted={each.repository for each in decided})
     breaches = find_breaches(decided, store.queries.changing_keys(scope, decided, now))
-    breached = {each.silent.id for each in breaches}
+    breached = {each.silent.row for each in breaches}
     unsettled = (State.PENDING, State.EXPIRED)
-    silent = [each for each in decided if each.state in unsettled and each.id not in breached]
+    silent = [each for each in decided if each.state in unsettled and each.row not in breached]
     words = frozenset[str]().union(*(intent.decision.words for intent in silent))
-    return breaches + find_conflicts(silent, store.queries.settled(scope, words, now))
+    opposed = find_conflicts(silent, store.queries.settled(scope, words, now))
+    # Two decisions conflict once, in however many repositories they meet.
+    return breaches + list({(c.silent.id, c.settled.id): c for c in opposed}.values())
 
 
 def _health_notes(

@@ -1,6 +1,5 @@
 """Gathers and words one destination's digest of silent decisions."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -13,7 +12,8 @@ from bot.services.reports.intent_lines import SEPARATOR, IntentLines
 from bot.services.reports.report import CodeSpan, Line, Report, Section
 from bot.services.reports.wording import Wording
 from intents.merge.reversals import Conflict
-from intents.model import Intent, Source, State
+from intents.model import Source, State
+from intents.placed import PlacedDecision
 from intents.store.health import Gap
 from intents.store.outlived import MAX_RETENTION
 from intents.store.queries import Scope
@@ -32,16 +32,16 @@ _NOT_COUNTED = (State.DISMISSED, State.SUPERSEDED, State.UNNAMED)
 @dataclass(frozen=True, kw_only=True)
 class Digest:
     audience: Audience
-    merged_silent: list[Intent]
-    silent: list[Intent]
+    merged_silent: list[PlacedDecision]
+    silent: list[PlacedDecision]
     conflicts: list[Conflict]
-    unnamed: list[Intent]
+    unnamed: list[PlacedDecision]
     gaps: list[Gap]
-    # Each chat decision of the period, as its intents: one in each repository that it concerns.
-    decisions: list[list[Intent]]
+    # Each chat decision of the period that git could record.
+    decisions: list[PlacedDecision]
 
     @property
-    def listed(self) -> list[Intent]:
+    def listed(self) -> list[PlacedDecision]:
         return [*self.merged_silent, *self.silent, *self.unnamed]
 
     @property
@@ -50,27 +50,30 @@ class Digest:
 
     @property
     def recorded(self) -> int:
-        return sum(any(intent.ref for intent in decision) for decision in self.decisions)
+        return sum(bool(each.done) for each in self.decisions)
 
 
 def gather(store: Store, catalog: Catalog, audience: Audience, now: datetime) -> Digest:
     """Everything since the last digest that arrived whole."""
     since = store.digests.last_complete(audience.channel.key) or now - MAX_RETENTION
     scope = Scope(channels=audience.readable, sources=(Source.CHAT,))
-    recent = store.queries.chat_since(scope, since, now)
-    merged = [
-        intent
-        for intent in recent
-        if intent.state is State.ARCHIVED and intent.merged_silent and intent.merged_silent > since
-    ]
-    silent = [i for i in recent if i.state in (State.PENDING, State.EXPIRED) and not i.ref]
+    recent = store.decisions.since(scope, since, now)
+    owed = [(each, each.to_do if each.done else each.unrecorded) for each in recent]
+    merged, silent, waiting = [], [], []
+    for placed, places in owed:
+        unsettled = [each for each in places if each.state in (State.PENDING, State.EXPIRED)]
+        if any(each.merged_silent and each.merged_silent > since for each in places):
+            merged.append(placed)
+        elif unsettled:
+            silent.append(placed)
+        waiting += unsettled if len(silent) <= MAX_LISTED else []
     with_files = _with_files(catalog, merged + silent)
     return Digest(
         audience=audience,
         merged_silent=with_files[: len(merged)],
         silent=with_files[len(merged) :],
-        conflicts=conflicts_of(store, audience.readable, silent[:MAX_LISTED], now),
-        unnamed=[i for i in recent if i.state is State.UNNAMED and i.decided_at > since],
+        conflicts=conflicts_of(store, audience.readable, waiting, now),
+        unnamed=[d for d in recent if d.lead.state is State.UNNAMED and d.lead.decided_at > since],
         gaps=[
             gap
             for gap in store.health.gaps_since(since)
@@ -85,14 +88,11 @@ def gather(store: Store, catalog: Catalog, audience: Audience, now: datetime) ->
 def digest_report(digest: Digest, catalog: Catalog, language: str, now: datetime) -> Report:
     say = Wording(language, now, digest.audience.zone)
     lines = IntentLines(say, catalog.known.places)
-    siblings = {intent.id: decision for decision in digest.decisions for intent in decision}
 
-    def silent_line(intent: Intent, place: str | None = None) -> Line:
-        recorded = sum(bool(each.ref) for each in siblings[intent.id])
-        share = say("recorded_in", recorded=recorded, total=len(siblings[intent.id]))
+    def silent_line(placed: PlacedDecision, place: str | None = None) -> Line:
+        intent = placed.lead
         expired = say("state_expired") if intent.state is State.EXPIRED else None
-        age = say.ago(intent.decided_at)
-        line = lines.line(intent, place, age, expired, share if recorded else None)
+        line = lines.line(placed, place, say.ago(intent.decided_at), expired)
         label = (SEPARATOR, say("likely_files")) if intent.files else ()
         return Line((*line.parts, *label, *map(CodeSpan, intent.files)), line.controls)
 
@@ -117,20 +117,20 @@ def digest_report(digest: Digest, catalog: Catalog, language: str, now: datetime
     return Report(title, tuple(sections), tuple(notes))
 
 
-def counted_decisions(intents: Iterable[Intent]) -> list[list[Intent]]:
-    """The chat decisions that git could record, each as its intents."""
-    groups: dict[object, list[Intent]] = defaultdict(list)
-    for intent in intents:
-        if intent.state not in _NOT_COUNTED:
-            groups[intent.channel, intent.decided_at, intent.tag].append(intent)
-    return list(groups.values())
+def counted_decisions(decisions: Iterable[PlacedDecision]) -> list[PlacedDecision]:
+    """The chat decisions that git could record."""
+    return [each for each in decisions if each.lead.state not in _NOT_COUNTED]
 
 
-def _with_files(catalog: Catalog, intents: list[Intent]) -> list[Intent]:
+def _with_files(catalog: Catalog, decisions: list[PlacedDecision]) -> list[PlacedDecision]:
+    """Files are guessed only for a decision of one repository."""
     directories = {each.name: each.directory for each in catalog.repositories}
-    return [
-        replace(i, files=likely_files(directories[i.repository], i.decision, catalog.vocabulary))
-        if position < MAX_WITH_FILES and i.repository in directories and not i.keys
-        else i
-        for position, i in enumerate(intents)
-    ]
+
+    def with_files(placed: PlacedDecision) -> PlacedDecision:
+        intent = placed.lead
+        if len(placed.places) > 1 or intent.keys or intent.repository not in directories:
+            return placed
+        files = likely_files(directories[intent.repository], intent.decision, catalog.vocabulary)
+        return PlacedDecision((replace(intent, files=files),))
+
+    return [*map(with_files, decisions[:MAX_WITH_FILES]), *decisions[MAX_WITH_FILES:]]

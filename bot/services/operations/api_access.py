@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
+from bot.services.chat.status import status_json
+from bot.services.chat.status_query import StatusQuery
 from bot.services.code.briefing import name_by_remote
 from bot.services.repositories import namesake_problem
 from intents.errors import AnchorsError
 from intents.store.briefing import Briefing
+from intents.store.queries import Scope
 from intents.store.store import Store
 from intents.store.tokens import Grant, Tokens
 
@@ -71,3 +75,9 @@ def granted_briefing(
     if problem := namesake_problem(registered, name, remote):
         raise UnknownRepositoryError(problem)
     return store.queries.briefing(name, branch, now)
+
+
+def granted_status(store: Store, grant: Grant, query: StatusQuery, now: datetime) -> dict[str, Any]:
+    """Only what packs of the token's repositories may carry. Raises CommandError."""
+    readable = sorted(filter(grant.covers, store.team.repositories()))
+    return status_json(store, Scope(granted=readable, shared_only=True), readable, query, now)

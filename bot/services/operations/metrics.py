@@ -17,6 +17,7 @@ from bot.services.digest.gathering import counted_decisions
 from bot.services.operations.counts import GATEWAY_REQUESTS, GATEWAY_STALE, Counts
 from bot.services.repositories import WatchedRepository
 from intents.store.queries import Scope
+from intents.store.verdicts import VerdictCount
 
 if TYPE_CHECKING:
     from intents.store.store import Store
@@ -70,13 +71,18 @@ def measure(
         if repository.directory.exists():
             with open_repository(repository.directory, config) as index:
                 code += _coverage(index)
+    since = now - timedelta(days)
+    judged = store.verdicts.count(since, now) if store else VerdictCount()
     stale, requests = counts[GATEWAY_STALE], counts[GATEWAY_REQUESTS]
     figures = (
         Figure("anchor_coverage", code["anchored"], code["exported"], "exports", COVERAGE_TARGET),
         Figure("intent_alignment", *_passed(counts, [Check.NEGATIVE]), "checks", ALIGNMENT_TARGET),
         Figure("verification_pass_rate", *_passed(counts, list(Check)), "checks", PASS_RATE_TARGET),
         Figure("stale_anchor_retries", stale, requests, "requests", at_most=STALE_RETRY_TARGET),
-        Figure("recorded_in_git", *_recorded(store, now - timedelta(days), now), "decisions"),
+        Figure("recorded_in_git", *_recorded(store, since, now), "decisions"),
+        Figure("confirmed_by_people", judged.confirmed, judged.captured, "decisions read"),
+        Figure("corrected_by_people", judged.corrected, judged.captured, "decisions read"),
+        Figure("dismissed_by_people", judged.dismissed, judged.captured, "decisions read"),
     )
     return Metrics(figures, code["unread"])
 
@@ -108,6 +114,6 @@ def _exports_without_anchor(facts: FileFacts) -> set[str]:
 def _recorded(store: "Store | None", since: datetime, now: datetime) -> tuple[int, int]:
     if store is None:
         return 0, 0
-    recent = store.queries.chat_since(Scope(), since, now)
-    decisions = counted_decisions(intent for intent in recent if intent.decided_at > since)
-    return sum(any(intent.ref for intent in each) for each in decisions), len(decisions)
+    recent = store.decisions.since(Scope(), since, now)
+    decisions = counted_decisions(each for each in recent if each.lead.decided_at > since)
+    return sum(bool(each.done) for each in decisions), len(decisions)

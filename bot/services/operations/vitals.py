@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
 from enum import StrEnum
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
@@ -12,6 +14,7 @@ from intents.errors import StoreError
 from intents.model import Clock
 from intents.store.health import Condition, delivery_component, repository_component
 from intents.store.store import Store
+from intents.store.verdicts import Verdict
 
 # The main loop turns every second, and no step of it may take this long.
 STUCK_SECONDS = 120
@@ -40,7 +43,7 @@ class Vitals:
         self.events = Counter(
             "anchors_chat_events", "Chat events handled.", ["outcome"], registry=registry
         )
-        self.intents = Counter("anchors_chat_intents", "Intents captured.", registry=registry)
+        self.intents = Counter("anchors_chat_intents", "Decisions captured.", registry=registry)
         self.capture_seconds = Histogram(
             "anchors_capture_seconds",
             "From an event's arrival to its commit.",
@@ -83,6 +86,22 @@ class Vitals:
         syncs = (conditions.get(repository_component(name)) for name in self._repositories)
         failing = sum(bool(sync and sync.problem) for sync in syncs)
         yield GaugeMetricFamily("anchors_repositories_failing", "Whose last sync failed.", failing)
+        with suppress(StoreError):
+            yield self._verdicts()
+
+    def _verdicts(self) -> GaugeMetricFamily:
+        """A gauge, since people change their minds and old decisions leave the week."""
+        now = self._clock()
+        count = self._store.verdicts.count(now - timedelta(days=7), now)
+        gauge = GaugeMetricFamily(
+            "anchors_decisions_last_week",
+            "Decisions read from chat in 7 days, by what people made of them.",
+            labels=["verdict"],
+        )
+        gauge.add_metric(["none"], count.captured - count.judged)
+        for verdict in Verdict:
+            gauge.add_metric([verdict], getattr(count, verdict))
+        return gauge
 
     def _is_heard(self, condition: Condition | None) -> bool:
         if condition is None or condition.problem or condition.ok_at is None:

@@ -1,17 +1,21 @@
-"""How an intent reads in status, in the digest and in replies."""
+"""How a decision reads in status, in the digest and in replies."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Part, Section
 from bot.services.reports.wording import Wording, platform_name
 from intents.attribution.place import KnownRepository
 from intents.merge.reversals import Conflict
-from intents.model import Intent, Source, State
+from intents.model import Intent, Key, Source, State
+from intents.placed import PlacedDecision
 from intents.store.health import Gap
 
 MAX_MOVE_CHOICES = 15
 MAX_KEYS_SHOWN = 3
+# Of repositories or branches. More are counted.
+MAX_NAMES_SHOWN = 4
 SEPARATOR = "·"
 
 
@@ -20,27 +24,44 @@ class IntentLines:
         self._say = say
         self._places = {place.name: place for place in places}
 
-    def by_branch(self, intents: Iterable[Intent], line: Callable[[Intent], Line]) -> list[Section]:
+    def by_branch(
+        self, decisions: Iterable[PlacedDecision], line: Callable[[PlacedDecision], Line]
+    ) -> list[Section]:
         groups: dict[str, list[Line]] = {}
-        for intent in sorted(intents, key=lambda i: (i.repository, not i.branch, i.branch or "")):
-            groups.setdefault(self.place(intent), []).append(line(intent))
+        for placed in sorted(decisions, key=_by_place):
+            groups.setdefault(self.place(placed), []).append(line(placed))
         return [Section(heading, tuple(lines)) for heading, lines in groups.items()]
 
-    def place(self, intent: Intent) -> str:
-        branch = intent.branch or self._say("no_branch")
-        return f"{intent.repository} {SEPARATOR} {branch}" if intent.repository else branch
+    def place(self, placed: PlacedDecision) -> str:
+        """Its repositories, then its branch. One that only some of them have says which."""
+        on: dict[str, list[Intent]] = {}
+        for each in (each for each in placed.places if each.branch):
+            on.setdefault(str(each.branch), []).append(each)
+        branches = [
+            name
+            if len(there) == len(placed.places)
+            else self._say("branch_in", branch=name, repositories=self.repositories(there))
+            for name, there in on.items()
+        ]
+        branch = ", ".join(_shortened(branches, MAX_NAMES_SHOWN)) or self._say("no_branch")
+        return f" {SEPARATOR} ".join(filter(None, (self.repositories(placed.places), branch)))
 
-    def line(self, intent: Intent, *details: Part | None) -> Line:
-        """The number and tag, the details, and then where it came from."""
-        number = (f"[{intent.id}]",) if intent.source is Source.CHAT and intent.id else ()
-        rest = [part for part in (*details, *self._origin(intent)) if part]
+    def repositories(self, places: Sequence[Intent]) -> str:
+        if len(places) > MAX_NAMES_SHOWN:
+            return self._say("repositories", count=len(places))
+        return ", ".join(each.repository for each in places)
+
+    def line(self, placed: PlacedDecision, *details: Part | None) -> Line:
+        """The number and tag, the details, how far it is done, and then where it came from."""
+        number = (f"[{placed.id}]",) if placed.lead.source is Source.CHAT and placed.id else ()
+        rest = [part for part in (*details, *self._progress(placed), *self._origin(placed)) if part]
         joined = [each for part in rest for each in (SEPARATOR, part)]
         return Line(
-            (*number, CodeSpan(intent.tag), *self._setting(intent), *joined), self._controls(intent)
+            (*number, CodeSpan(placed.tag), *self._setting(placed), *joined), self._controls(placed)
         )
 
-    def status_line(self, intent: Intent, *, with_place: bool = False) -> Line:
-        say = self._say
+    def status_line(self, placed: PlacedDecision, *, with_place: bool = False) -> Line:
+        say, intent = self._say, placed.lead
         state = say("standing") if intent.standing else say(f"state_{intent.state}")
         if intent.state is State.PENDING and intent.confirmed:
             state = say("state_confirmed")
@@ -48,32 +69,34 @@ class IntentLines:
             state += f" {say.ago(intent.expires_at)}"
         elif intent.expires_at and intent.state is not State.DISMISSED:
             state += f", {say('left', duration=say.duration(intent.expires_at - say.now))}"
+        rule = next((each.branch_rule for each in placed.places if each.branch), None)
         return self.line(
-            intent,
-            self.place(intent) if with_place else None,
+            placed,
+            self.place(placed) if with_place else None,
             state,
-            say(f"rule_{intent.branch_rule}") if intent.branch and intent.branch_rule else None,
-            say("held_back") if intent.is_held_back else None,
+            say(f"rule_{rule}") if rule else None,
+            say("held_back") if any(each.is_held_back for each in placed.places) else None,
             say("private") if intent.channel and not intent.channel.shared else None,
         )
 
-    def unnamed_line(self, intent: Intent) -> Line:
-        line = self.line(intent, self.place(intent), self._say.ago(intent.decided_at))
-        hint = (SEPARATOR, self._say("name_hint"), CodeSpan(f"/anchors name {intent.id} …"))
+    def unnamed_line(self, placed: PlacedDecision) -> Line:
+        line = self.line(placed, self.place(placed), self._say.ago(placed.lead.decided_at))
+        hint = (SEPARATOR, self._say("name_hint"), CodeSpan(f"/anchors name {placed.id} …"))
         return Line((*line.parts, *hint), line.controls)
 
     def conflict_line(self, conflict: Conflict) -> Line:
-        ours, other = self.line(conflict.silent), self.line(conflict.settled)
+        ours, settled = PlacedDecision((conflict.silent,)), PlacedDecision((conflict.settled,))
+        other = self.line(settled)
         state = f"({self._say(f'state_{conflict.settled.state}')})"
         if conflict.effect:
             key = conflict.effect.keys[0]
             where = CodeSpan(f"{key.path}:{key.line}"), CodeSpan(key.name)
-            other = self.line(
-                replace(conflict.settled, decision=conflict.effect),
-                self.place(conflict.settled),
-                *where,
-            )
-        return Line((*ours.parts, self._say("conflicts_with"), *other.parts, state), ours.controls)
+            change = PlacedDecision((replace(conflict.settled, decision=conflict.effect),))
+            other = self.line(change, self.place(settled), *where)
+        # A candidate's number counts over all of a decision's places, and this is only one.
+        buttons = tuple(each for each in self._controls(ours) if isinstance(each, Button))
+        parts = (*self.line(ours).parts, self._say("conflicts_with"), *other.parts, state)
+        return Line(parts, buttons)
 
     def gap(self, gap: Gap) -> str:
         return self._say(
@@ -83,52 +106,75 @@ class IntentLines:
             end=self._say.time(gap.ends_at),
         )
 
-    def _setting(self, intent: Intent) -> list[Part]:
-        if intent.source is not Source.CHAT or not intent.keys:
+    def _setting(self, placed: PlacedDecision) -> list[Part]:
+        if placed.lead.source is not Source.CHAT:
             return []
-        keys = [CodeSpan(str(key)) for key in intent.keys[:MAX_KEYS_SHOWN]]
-        if intent.is_unsure:
-            return [SEPARATOR, self._say("unsure_key"), *keys]
-        limit = intent.decision.limit
-        return [
-            SEPARATOR,
-            *keys,
-            *([self._say(f"amount_{limit[0]}", value=limit[1])] if limit else []),
-        ]
+        sure = [key for each in placed.places if not each.is_unsure for key in each.keys]
+        keys = [self._key(placed, key) for key in dict.fromkeys(sure or placed.candidates)]
+        shown = map(CodeSpan, _shortened(keys, MAX_KEYS_SHOWN))
+        if not sure:
+            return [SEPARATOR, self._say("unsure_key"), *shown] if keys else []
+        limit = placed.lead.decision.limit
+        amount = [self._say(f"amount_{limit[0]}", value=limit[1])] if limit else []
+        return [SEPARATOR, *shown, *amount]
 
-    def _origin(self, intent: Intent) -> list[Part]:
+    def _key(self, placed: PlacedDecision, key: Key) -> str:
+        """As `bind` takes it: with its repository, where only one of several has it."""
+        having = [each.repository for each in placed.places if key in each.keys]
+        return f"{having[0]}:{key}" if len(having) == 1 < len(placed.places) else str(key)
+
+    def _progress(self, placed: PlacedDecision) -> list[str]:
+        if len(placed.places) == 1 or not placed.done:
+            return []
+        parts = (("done_in", placed.done), ("to_do_in", placed.to_do))
+        return [self._say(p, repositories=self.repositories(there)) for p, there in parts if there]
+
+    def _origin(self, placed: PlacedDecision) -> list[Part]:
+        intent = placed.lead
         parts: list[Part] = [f"#{intent.channel.name}"] if intent.channel else []
         if intent.link:
             label = "message" if intent.source is Source.CHAT else "in_git"
             parts.append(Link(self._say(label), intent.link))
-        if intent.recorded_link:
-            parts.append(Link(self._say("in_git"), intent.recorded_link))
+        if record := next(filter(None, (each.recorded_link for each in placed.places)), None):
+            parts.append(Link(self._say("in_git"), record))
         return parts
 
-    def _controls(self, intent: Intent) -> tuple[Button | Menu, ...]:
+    def _controls(self, placed: PlacedDecision) -> tuple[Button | Menu, ...]:
+        intent = placed.lead
         if intent.source is not Source.CHAT or intent.state is State.DISMISSED:
             return ()
-        drop = Button(self._say("drop"), f"drop {intent.id}")
+        drop = Button(self._say("drop"), f"drop {placed.id}")
         if intent.state is State.UNNAMED or intent.standing:
             return (drop,)
-        keep = () if intent.kept else (Button(self._say("keep"), f"keep {intent.id}"),)
+        keep = () if intent.kept else (Button(self._say("keep"), f"keep {placed.id}"),)
         is_settled = intent.state in (State.RECORDED, State.ARCHIVED)
-        menus = () if is_settled else (*self._key_menu(intent), *self._move_menu(intent))
+        menus = () if is_settled else (*self._key_menu(placed), *self._move_menu(placed))
         return (*keep, drop, *menus)
 
-    def _key_menu(self, intent: Intent) -> tuple[Menu, ...]:
+    def _key_menu(self, placed: PlacedDecision) -> tuple[Menu, ...]:
         """By number, since a button's value is short."""
-        numbered = enumerate(intent.keys if intent.is_unsure else (), start=1)
-        choices = tuple(Button(str(key), f"bind {intent.id} {n}") for n, key in numbered)
+        is_open = len(placed.candidates) > 1 and not placed.done
+        numbered = enumerate(placed.candidates if is_open else (), start=1)
+        choices = tuple(Button(self._key(placed, k), f"bind {placed.id} {n}") for n, k in numbered)
         return (Menu(self._say("bind"), choices),) if choices else ()
 
-    def _move_menu(self, intent: Intent) -> tuple[Menu, ...]:
-        place = self._places.get(intent.repository, KnownRepository(name=intent.repository))
-        active = sorted(place.activity, key=lambda b: place.activity[b].committed_at, reverse=True)
-        others = [
-            b for b in dict.fromkeys((*active, *sorted(place.branches))) if b != intent.branch
-        ]
-        choices = [Button(b, f"move {intent.id} {b}") for b in others[:MAX_MOVE_CHOICES]]
-        if intent.branch:
-            choices.append(Button(self._say("no_branch"), f"move {intent.id} none"))
+    def _move_menu(self, placed: PlacedDecision) -> tuple[Menu, ...]:
+        known = [self._places[name] for name in placed.repositories if name in self._places]
+        active = [(at.committed_at, name) for p in known for name, at in p.activity.items()]
+        ordered = [name for _, name in sorted(active, key=itemgetter(0), reverse=True)]
+        ordered += sorted({name for place in known for name in place.branches})
+        branches = {each.branch for each in placed.places}
+        others = [name for name in dict.fromkeys(ordered) if branches != {name}]
+        choices = [Button(b, f"move {placed.id} {b}") for b in others[:MAX_MOVE_CHOICES]]
+        if any(branches):
+            choices.append(Button(self._say("no_branch"), f"move {placed.id} none"))
         return (Menu(self._say("move"), tuple(choices)),) if choices else ()
+
+
+def _by_place(placed: PlacedDecision) -> tuple[int, tuple[str, ...], bool, str]:
+    branch = placed.lead.branch
+    return len(placed.places), placed.repositories, not branch, branch or ""
+
+
+def _shortened(names: Sequence[str], most: int) -> Sequence[str]:
+    return [*names[:most], f"+{len(names) - most}"] if len(names) > most else names

@@ -48,6 +48,10 @@ def update_comments(forge: Forge, store: Store, repository: str, now: datetime) 
         told = store.queries.briefing(repository, branch, now).intents if may_say else ()
         from_chat = [intent for intent in told if intent.source is Source.CHAT]
         silent = [i for i in from_chat if i.branch == branch and i.state is not State.RECORDED]
+        # What another repository has carried out is owed here only if it has a key here.
+        whole = store.decisions.of(silent, now)
+        owed = {i.row for each in whole for i in (each.to_do if each.done else each.places)}
+        silent = [each for each in silent if each.row in owed]
         breaches = find_breaches(from_chat, (intent for intent in told if intent.branch == branch))
         body = comment_body(silent, breaches)
         checksum = hashlib.sha256(body.encode()).hexdigest()

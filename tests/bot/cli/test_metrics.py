@@ -26,9 +26,7 @@ def figures(anchors, repository):
 
 def test_no_data_reads_no_data_and_creates_no_store(anchors, repository, figures):
     lines = anchors("metrics").stdout.splitlines()
-    assert [("no data" in line, "%" in line) for line in lines] == [(True, True)] * 4 + [
-        (True, False)
-    ]
+    assert [line.endswith("no data") for line in lines] == [True] * 8
     assert set(figures().values()) == {(0, 0, None)}
     assert not list(repository.path.rglob("intents.db"))
 

@@ -147,6 +147,10 @@ def test_chinese_commands(sqlite_chat):
     [
         "{}",
         "status {}",
+        "status --repository {}",
+        "status --channel {}",
+        "status --page {}",
+        "bind 1 {}:a::b",
         "add {}",
         "add raise redis on feat/{}",
         "drop {}",
@@ -169,14 +173,18 @@ def test_a_refusal_never_repeats_what_was_typed(chat, form, caplog):
     assert chat.intents() == before
 
 
-def test_status_stays_short_and_counts_the_rest(sqlite_chat):
+def test_status_stays_short_and_pages(sqlite_chat):
     products = (
         "kafka nginx postgres redis mysql mongodb rabbitmq docker terraform helm grafana "
         "prometheus vault consul etcd"
     )
     for product in products.split():
         sqlite_chat.say(f"let's upgrade {product}")
-    assert "3 more not shown" in sqlite_chat.command("status")
+    [more] = sqlite_chat.reply("status #infra").report.sections[-1].lines
+    assert more.parts[0] == "Page 1 of 2, 15 decisions in all."
+    [older, _] = sqlite_chat.reply(more.controls[0].command).report.sections
+    assert [line.parts[0] for line in older.lines] == ["[3]", "[2]", "[1]"]
+    assert sqlite_chat.command("status --page 3") == "The last page is 2."
 
 
 def test_status_shows_a_gap_and_whether_it_was_made_good(sqlite_chat):

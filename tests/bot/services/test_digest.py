@@ -11,8 +11,7 @@ from bot.services.reports.report import Line, Report, Section, plain_text
 from bot.wiring import sync_all
 from intents.errors import AnchorsError
 from intents.store.health import Gap
-from tests.bot.services.chat import OPS, RAISE, SECRET
-from tests.repository import Repository
+from tests.bot.services.chat import RAISE, SECRET
 
 MONDAY_NOON = datetime(2027, 1, 4, 12, tzinfo=UTC)
 
@@ -187,16 +186,6 @@ def test_the_opposite_on_main_conflicts_with_a_branchs_decision(sqlite_chat):
     chat.git.commit("Disable tracing", {"notes.txt": "x"}, at=chat.clock.advance(minutes=1))
     sync_all(chat.resources)
     assert "conflicts with disable-tracing" in chat.command("status")
-
-
-def test_a_decision_recorded_in_some_repositories(sqlite_chat, tmp_path):
-    chat = sqlite_chat
-    other = Repository.create(tmp_path / "warehouse", {"README": "x"})
-    chat.restart(repositories=[{"path": chat.git.path}, {"path": other.path}])
-    chat.say("let's enable tracing", channel=OPS)
-    other.commit("Enable tracing", {"README": "y"}, at=chat.clock.advance(minutes=1))
-    sync_all(chat.resources)
-    assert "recorded in 1 of 2 repositories" in Outbox(chat).now()["ops"]
 
 
 @given(

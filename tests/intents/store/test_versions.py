@@ -151,3 +151,43 @@ def test_intents_stored_at_revision_0003_open_whole(store_url, tmp_path, clock):
     )
     assert store.corrections.add(earlier, clock()).state is State.SUPERSEDED
     store.close()
+
+
+def test_copies_stored_at_revision_0006_become_one_decision(store_url, tmp_path, clock):
+    (tmp_path / "store").mkdir()
+    database = Database(parse_url(store_url))
+    upgrade(database, "0006")
+    heard, other = ({"message_key": key, "thread_key": key} for key in "ab")
+    # Each with the id of the decision that it should become a place of.
+    stored = [
+        (1, "api", "redis pool", heard),
+        (1, "jobs", "redis pool", heard | {"state": "kept", "confirmed": True}),
+        (1, "shop", "redis pool-size", heard),
+        (4, "web", "redis timeout", heard),
+        (5, "api", "redis pool", heard | {"branch": "feat/session"}),
+        (6, "web", "redis pool", other),
+        (7, "api", "kafka", {"message_key": "added-1"}),
+        (7, "jobs", "kafka", {"message_key": "added-2", "state": "dismissed"}),
+        (9, "api", "nginx", {"source": "commit"}),
+        (10, "jobs", "nginx", {"source": "commit"}),
+    ]
+    base = to_values(chat_intent(Decision(Action.INCREASE), clock(), repository=""))
+    base |= {"state": "pending", "opted_in": False, "expires_at": None}
+    base["decided_at"] = clock().replace(tzinfo=None)
+    with database.writing() as connection:
+        released = Table("intents", MetaData(), autoload_with=connection)
+        for _, repository, subjects, changes in stored:
+            values = base | {"repository": repository, "subjects": subjects} | changes
+            known = {name: value for name, value in values.items() if name in released.c}
+            connection.execute(released.insert(), known)
+    database.close()
+    store = Store(store_url, owns_schema=True)
+    found = store.queries.every(Scope(), clock())
+    assert [(i.id, i.repository, " ".join(i.decision.subjects)) for i in found] == [
+        each[:3] for each in stored
+    ]
+    assert [each.row for each in found if each.kept] == [2]
+    [by_old_id] = store.decisions.by_id(Scope(), 3, clock())
+    assert (by_old_id.id, by_old_id.repositories) == (1, ("api", "jobs", "shop"))
+    assert store.decisions.by_id(Scope(), 8, clock())[0].repositories == ("api",)
+    store.close()
