@@ -21,7 +21,7 @@ from tests.training.reader.pretrained import cut_down
 
 ROUNDS = 32
 TOKENS_IN_ROUND = 45_000
-BODY_RATE, HEAD_RATE, WORD_RATE = 2e-4, 1.5e-3, 1e-3
+BODY_RATE, HEAD_RATE, WORD_RATE = 1.2e-4, 1e-3, 6e-4
 # The share of the rounds, at the end, over which the rates fall to nothing.
 COOLING = 0.6
 CALIBRATION_WINDOWS = 60

@@ -17,8 +17,9 @@ from tests.training.reader.retelling import retold
 from tests.training.reader.sources import SOURCES
 
 # How much of the training time each kind of example gets, beside a real one with spans.
-WRITTEN, RETOLD, WITHOUT_SPANS, REAL_NEGATIVE, DECISION_IN_CHAT = 2.0, 1.3, 0.5, 0.6, 3.0
+WRITTEN, RETOLD, WITHOUT_SPANS, REAL_NEGATIVE, DECISION_IN_CHAT = 2.0, 0.8, 0.7, 1.2, 2.5
 _OWN_DEED = re.compile(r"\bi(?:'ve|'ll|'m| have| will| am)?(?: \w+)? (?:\w+ed|set)\b", re.I)
+_TROUBLE = re.compile(r"\b(?:but|still|my|error|how|why)\b|n't\b|\?", re.I)
 THING = list(Role).index(Role.THING) + 1
 
 
@@ -53,7 +54,8 @@ def labelled_with_spans(clones):
 
 def _depends_on_channel(message):
     """In a support channel "I installed nginx" is about one's own machine. In #infra it is not."""
-    return message.source == "ubuntu" and _OWN_DEED.search(message.text) is not None
+    text = message.text
+    return message.source == "ubuntu" and _OWN_DEED.search(text) and not _TROUBLE.search(text)
 
 
 def labelled_without_spans(clones):

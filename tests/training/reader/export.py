@@ -51,7 +51,7 @@ class IntegerLinear(nn.Module):
 @torch.no_grad()
 def quantised(network, samples):
     """`samples` are the token ids of some windows, which show how large each channel gets."""
-    watched, peaks = copy.deepcopy(network), {}
+    watched, peaks = copy.deepcopy(network).eval(), {}
     for name, module in watched.layers.named_modules():
         if isinstance(module, nn.Linear):
             module.register_forward_pre_hook(

@@ -11,6 +11,8 @@ from tests.training.reader.examples import thing_in, with_thing_of
 ROWS_IN_STEP = 8
 SWAPPED_SHARE = 0.4
 ROLE_WEIGHT = 0.35
+# These two keep the model from learning its examples by heart, and from being sure of mistakes.
+HIDDEN_TOKENS, DOUBT = 0.04, 0.02
 
 
 def choose(examples, history, tokens, chance):
@@ -70,14 +72,17 @@ def losses(network, rows):
             ids[own], positions[own] = torch.tensor(example.ids), torch.arange(len(example.ids))
             owners[own] = len(placed)
     mask = (owners[:, :, None] == owners[:, None, :])[:, None]
-    states = network(network.words(ids), positions, mask)
+    is_shown = (torch.rand(ids.shape) > HIDDEN_TOKENS) | (positions == 0)
+    states = network(network.words(ids) * is_shown[..., None], positions, mask)
     return [(key, _loss(network.heads, states[own], example)) for key, example, own in placed]
 
 
 def _loss(heads, states, example):
     verdicts, cues, stances, actions = heads(states)
     known = [example.is_settled] + ([] if example.is_proposed is None else [example.is_proposed])
-    loss = 2 * _yes_or_no(verdicts[: len(known)], torch.tensor(known).float())
+    targets = torch.tensor(known).float().clamp(DOUBT, 1 - DOUBT)
+    # Less the loss of a perfect answer, so that what is learned has a loss of nothing.
+    loss = 2 * (_yes_or_no(verdicts[: len(known)], targets) - _yes_or_no(targets.logit(), targets))
     if example.cues is None:
         if example.actions:
             # Whichever token is the cue must have the action.

@@ -9,6 +9,7 @@ from intents.reading.windows import MAX_WINDOW
 
 LAYERS, WIDTH, HEADS, PAIR_WIDTH = 6, 384, 12, 128
 MAX_DISTANCE = 24
+DROPOUT = 0.1
 
 
 class Layer(nn.Module):
@@ -17,6 +18,7 @@ class Layer(nn.Module):
         self.query, self.key, self.value, self.mixed = (nn.Linear(WIDTH, WIDTH) for _ in range(4))
         self.widened, self.narrowed = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
         self.mixed_norm, self.narrowed_norm = (nn.LayerNorm(WIDTH, eps=1e-12) for _ in range(2))
+        self.dropout = nn.Dropout(DROPOUT)
 
     def forward(self, states, mask):
         parts = [
@@ -24,8 +26,10 @@ class Layer(nn.Module):
             for project in (self.query, self.key, self.value)
         ]
         seen = functional.scaled_dot_product_attention(*parts, attn_mask=mask)
-        states = self.mixed_norm(states + self.mixed(seen.transpose(1, 2).flatten(2)))
-        return self.narrowed_norm(states + self.narrowed(functional.gelu(self.widened(states))))
+        mixed = self.mixed(seen.transpose(1, 2).flatten(2))
+        states = self.mixed_norm(states + self.dropout(mixed))
+        narrowed = self.narrowed(functional.gelu(self.widened(states)))
+        return self.narrowed_norm(states + self.dropout(narrowed))
 
 
 class Heads(nn.Module):

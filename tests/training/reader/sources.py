@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from tests.benchmarks.chat.archives import read_irc_log
+from tests.benchmarks.chat.archives import read_irc_log, read_zulip_topic
 
 _IRC_LINE = re.compile(r"[^<*=]{0,45}<[ @+]?(?P<nick>[^>]+)>\s+(?P<text>\S.*)")
 _BRIDGED = re.compile(r"(?:\[\w+\] )?<(?P<nick>[^>]+)> (?P<text>\S.*)")
@@ -24,6 +24,10 @@ _NOTE_MARKS = re.compile(r"^[\s>*-]*(?:\[[ x]\] )?|\s*\[(?:name|time|color)=[^\]
 
 def read_duraspace(path, content):
     return {n: (post.speaker, post.text) for n, post in read_irc_log(path, content).items()}
+
+
+def read_zulip(path, content):
+    return {n: (post.speaker, post.text) for n, post in read_zulip_topic(path, content).items()}
 
 
 def read_irc(path, content):
@@ -107,6 +111,9 @@ SOURCES = {
     ),
     "ubuntu": Source(
         "jkkummerfeld/irc-disentanglement", "82ed04f9627a45d0d6f2ec3c8683c88eb408a0d5", read_irc
+    ),
+    "bytecode-alliance": Source(
+        "bytecodealliance/zulip-archive", "46f96761bfa21b36ade80ab72e8ff8f7d82a2222", read_zulip
     ),
     "cofacts": Source("cofacts/kb", "cd4f47dc0d84118964ea5a63050f61a0fe42c042", read_notes),
     "jenkins": Source(
