@@ -40,6 +40,10 @@ def read_irc(path, content):
     return posts
 
 
+def read_markdown_irc(path, content):
+    return read_irc(path, re.sub(r"\*\*|\\", "", content))
+
+
 def read_slack_transcript(path, content):
     found = enumerate(_SLACK_POST.finditer(content), start=1)
     return {n: (post["nick"], html.unescape(post["text"]).strip()) for n, post in found}
@@ -114,6 +118,9 @@ SOURCES = {
     ),
     "bytecode-alliance": Source(
         "bytecodealliance/zulip-archive", "46f96761bfa21b36ade80ab72e8ff8f7d82a2222", read_zulip
+    ),
+    "monero": Source(
+        "monero-project/monero-site", "db1cb28c9cb588f5df79b2020a28827a102c4e64", read_markdown_irc
     ),
     "cofacts": Source("cofacts/kb", "cd4f47dc0d84118964ea5a63050f61a0fe42c042", read_notes),
     "jenkins": Source(
