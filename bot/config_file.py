@@ -35,7 +35,7 @@ def find_config_file(given: Path | None) -> Path | None:
     if named := given or os.environ.get("ANCHORS_CONFIG"):
         return NamedFile(named).absolute()
     here = Path.cwd()
-    top = _top_of(here)
+    top = top_of(here)
     folders = (folder for folder in (here, *here.parents) if folder.is_relative_to(top))
     return next((folder / FILE_NAME for folder in folders if (folder / FILE_NAME).is_file()), None)
 
@@ -110,10 +110,10 @@ def _divided(
 
 def _place_of(path: Path) -> SettingsFolder:
     folder = path.parent.resolve()
-    return SettingsFolder(folder, _top_of(folder))
+    return SettingsFolder(folder, top_of(folder))
 
 
-def _top_of(folder: Path) -> Path:
+def top_of(folder: Path) -> Path:
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
 
 

@@ -12,9 +12,10 @@ from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from bot.config_file import read_config_file
+from bot.config_file import read_config_file, top_of
 from bot.secrets import read_secret
 from bot.services.code.briefing import ReadBriefing, ask_daemon, is_remote
+from bot.services.code.rules import with_rules
 from bot.services.repositories import (
     WatchedRepository,
     is_name_guessed,
@@ -184,10 +185,15 @@ class Resources:
 
 def briefing_reader(config: Path | None, directory: Path, run: _Runner = call) -> ReadBriefing:
     """`run` is given the erasing of outlived intents, which a hook does not wait for."""
-    return partial(load_briefing, config, directory, run=run)
+
+    def read(branch: str | None, now: datetime, seconds: float) -> Briefing:
+        stored = partial(stored_briefing, config, directory, branch, now, seconds, run)
+        return with_rules(stored, top_of(directory), now)
+
+    return read
 
 
-def load_briefing(
+def stored_briefing(
     config: Path | None,
     directory: Path,
     branch: str | None,

@@ -8,6 +8,7 @@ from enum import StrEnum
 CHAT_LIFETIME = timedelta(hours=24)
 KEPT_WITHOUT_BRANCH = timedelta(days=30)
 MAX_KEPT = timedelta(days=366)
+RULES_FILE = "anchors-rules.toml"
 
 Clock = Callable[[], datetime]
 
@@ -288,6 +289,10 @@ class Intent:
         """The named end, while keeping it until then would make it last longer."""
         is_open = not self.kept and self.state in (State.PENDING, State.EXPIRED)
         return self.named_end if is_open and self.named_end != self.unkept_end else None
+
+    @property
+    def is_from_rules_file(self) -> bool:
+        return self.link == RULES_FILE
 
     @property
     def is_held_back(self) -> bool:

@@ -37,6 +37,10 @@ def by_importance(intents: Iterable[Intent]) -> list[Intent]:
     )
 
 
+def source_of(intent: Intent) -> str:
+    return "rules_file" if intent.is_from_rules_file else intent.source
+
+
 def status_of(intent: Intent) -> str:
     if intent.standing:
         return "standing rule"
@@ -75,7 +79,7 @@ def _belongs(binding: "Binding", group: Sequence["Binding"]) -> bool:
     return (
         len(group) <= MAX_LIKE_TAGS
         and not (_decided_keys(binding) or _decided_keys(group[0]))
-        and (ours.source, status_of(ours)) == (theirs.source, status_of(theirs))
+        and (source_of(ours), status_of(ours)) == (source_of(theirs), status_of(theirs))
         and (
             ours.decision.action is theirs.decision.action
             or not ours.decision.words.isdisjoint(theirs.decision.words)
@@ -100,7 +104,7 @@ def _merged(group: Sequence["Binding"]) -> IntentAnchor:
     ends = (i.expires_at for i in (first, *rest) if i.state is State.PENDING and i.expires_at)
     return IntentAnchor(
         first.tag,
-        first.source,
+        source_of(first),
         status_of(first),
         expires_at=min(ends, default=None),
         like=tuple(intent.tag for intent in rest),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from intents.model import BranchRule, Intent, Source
+from intents.model import RULES_FILE, BranchRule, Intent, Source
 
 _GIVEN_BY_NAME = (BranchRule.NAMED, BranchRule.MOVED)
 
@@ -23,6 +23,8 @@ def opposed(evidence: str, intents: Iterable[Intent]) -> Intent | None:
 
 
 def how_to_drop(intent: Intent) -> str:
+    if intent.is_from_rules_file:
+        return f" If the rule does not hold, first take it out of {RULES_FILE}, and merge that."
     is_droppable = intent.source is Source.CHAT
     return f" If the decision does not hold, `/anchors drop {intent.id or 'ID'}`." * is_droppable
 

@@ -25,6 +25,7 @@ _TASKS: dict[str, dict[str, tuple[str, ...]]] = {
         ),
         "forget": ("forget",),
     },
+    "Write decisions into git": {"records": ("record", "export")},
     "Work with code": {
         name: (name,)
         for name in (

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from bot.config_file import NamedFile
-from bot.resources import load_briefing
+from bot.resources import stored_briefing
 from bot.settings import Settings, load_settings
 from bot.store_settings import KNOWN_KEYS, USUAL_RETENTION, StoreSettings
 from intents.errors import SettingsError
@@ -64,5 +64,5 @@ def test_the_standard_library_reads_the_same_briefing(repository, monkeypatch):
     decide(repository, intent(), kept, expired, commit, intent(subjects=("ttl",), branch="other"))
     expected = change_store(repository, lambda store: store.queries.briefing("shop", BRANCH, NOW))
     monkeypatch.setattr("bot.resources.Resources", None)
-    assert load_briefing(None, repository.path, BRANCH, NOW, 1) == expected
+    assert stored_briefing(None, repository.path, BRANCH, NOW, 1) == expected
     assert len(expected.intents) == 3

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from anchors.verify.report import Finding, Status
 from bot.services.chat.caller import Caller, visible_channels
 from bot.services.chat.catalog import Catalog
+from bot.services.code.rules import merged, rules_of
 from bot.services.reports.report import CodeSpan, Line, Report, Section
 from bot.services.reports.wording import CommandError, Wording
 from bot.services.repositories import WatchedRepository
@@ -79,7 +80,9 @@ class BranchCheck:
         intents = [i for i in store.queries.reaching(scope, branch, say.now) if not i.is_held_back]
         request = VerifyRequest(repository.directory, config=self._catalog.config, commit=tip)
         try:
-            return verify(request, intents, say.now)
+            return verify(
+                request, merged(intents, rules_of(repository.directory, say.now).intents), say.now
+            )
         except AnchorsError as error:
             # The cause may name a path of the daemon's host.
             logger.error("cannot verify a branch of %s: %s", repository.name, error)

@@ -98,8 +98,7 @@ def compress(
         told = failure or _briefing_or_failure(briefing, request, branch, now)
         if isinstance(told, str):
             fusion = structure_only(code, focus)
-            reason = shortened(without_credentials(told), MAX_REASON_LENGTH)
-            reason = "; ".join(filter(None, [reason, focus.missing_base]))
+            reason = "; ".join(filter(None, [_brief(told), focus.missing_base]))
             empty = Pack(anchor_version(code.index.version, ()), Mode.SAFE, branch, reason=reason)
         else:
             fusion = fuse(code, focus, told.intents, now)
@@ -109,15 +108,22 @@ def compress(
                 focus.missing_base,
                 "" if branch or request.commit else _DETACHED,
                 told.left_out_notice,
+                told.store_failure and _brief(f"intents are unavailable: {told.store_failure}"),
+                *map(_brief, told.faults[:1]),
             )
             reason = "; ".join(filter(None, reasons))
-            empty = Pack(version, Mode.FULL, branch, told.chat_last_heard, reason)
+            mode = Mode.SAFE if told.store_failure else Mode.FULL
+            empty = Pack(version, mode, branch, told.chat_last_heard, reason)
         render = RENDERERS[request.format]
         pack = fit(empty, fusion.sections, budget, render)
         measurable = request.measure_raw and code.graph and focus.seeds
         raw = raw_size(code, collect(code, focus).paths) if measurable else None
     text = render(pack)
     return RenderedPack(text, count_tokens(text), pack, fusion.bindings, is_cold, raw)
+
+
+def _brief(reason: str) -> str:
+    return shortened(without_credentials(reason), MAX_REASON_LENGTH)
 
 
 def _briefing_or_failure(

@@ -96,7 +96,8 @@ def _intents_about(
     about = (
         i for i in by_importance(told.intents) if share_named(i.decision, query.words) >= 1 / 2
     )
-    return list(about)[:MAX_INTENTS], None
+    problem = f"intents are unavailable: {told.store_failure}" if told.store_failure else None
+    return list(about)[:MAX_INTENTS], problem
 
 
 def _indexed(code: Code, directory: Path, hits: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ from bot.services.code.impact import weighted_impact
 from bot.services.code.indexing import open_repository
 from bot.services.code.verification import VerifyRequest
 from intents.errors import AnchorsError
-from intents.git import current_branch
+from intents.git import current_branch, without_credentials
 from intents.model import Clock
 from intents.store.briefing_json import intent_to_json
 
@@ -52,7 +52,9 @@ class Lookups:
             for i in by_importance(briefing.intents)
         ]
         heard = briefing.chat_last_heard and briefing.chat_last_heard.isoformat()
-        return {"branch": branch, "chat_last_heard": heard, **_listed("intents", entries)}
+        listed = {"branch": branch, "chat_last_heard": heard, **_listed("intents", entries)}
+        problems = [*filter(None, [briefing.store_failure]), *briefing.faults][:MAX_ENTRIES]
+        return listed | ({"problems": list(map(without_credentials, problems))} if problems else {})
 
     def impact(self, path: str, symbol: str | None) -> dict[str, object]:
         subject = "::".join(filter(None, (self.inside(path), symbol)))

@@ -32,10 +32,11 @@ from intents.model import Intent
 MAX_INPUT_BYTES = 20 * 1024 * 1024
 MAX_CODE_BYTES = 1024 * 1024
 _SEE_THEM = "`anchors intents` lists them all."
+_MEND_IT = "Until it is mended, that is not checked."
 _NO_STORE = Finding(
     NEGATIVE,
     Status.UNKNOWN,
-    "there is no store of intents here, so no decision was checked",
+    "there is no store of intents here, so none of its decisions was checked",
     "Give this job ANCHORS_STORE and ANCHORS_STORE_TOKEN.",
 )
 
@@ -63,6 +64,9 @@ def verify_with_briefing(
         intents = told.intents
         if told.left_out:
             notes.append(Finding(NEGATIVE, Status.UNKNOWN, told.left_out_notice, _SEE_THEM))
+        notes += [Finding(NEGATIVE, Status.UNKNOWN, fault, _MEND_IT) for fault in told.faults]
+        if told.store_failure:
+            notes.append(_unavailable(without_credentials(told.store_failure)))
     except SettingsError:
         raise
     except AnchorsError as error:
@@ -72,7 +76,7 @@ def verify_with_briefing(
 
 def with_missing_store(findings: Sequence[Finding]) -> Sequence[Finding]:
     """In CI, a store that was never set up must not look like a team without decisions."""
-    return [*(each for each in findings if each.kind != NEGATIVE), _NO_STORE]
+    return [*(f for f in findings if (f.kind, f.status) != (NEGATIVE, Status.PASS)), _NO_STORE]
 
 
 def missed_intents(findings: Sequence[Finding]) -> bool:
@@ -112,8 +116,7 @@ def verify(
     for note in notes:
         checks.note(note)
     if isinstance(intents, str):
-        evidence = f"intents are unavailable: {intents}"
-        checks.note(Finding(NEGATIVE, Status.UNKNOWN, evidence, "Run `anchors doctor`."))
+        checks.note(_unavailable(intents))
     if snippet := _snippet(request):
         check_snippets(checks, Project(Snapshot.open(request.directory, request.commit)), [snippet])
         return placed(checks.findings())
@@ -128,6 +131,11 @@ def verify(
     for reminder in _reminders(request, known, change.origins, now):
         checks.note(reminder)
     return checks.findings()
+
+
+def _unavailable(cause: str) -> Finding:
+    evidence = f"intents are unavailable: {cause}"
+    return Finding(NEGATIVE, Status.UNKNOWN, evidence, "Run `anchors doctor`.")
 
 
 def _snippet(request: VerifyRequest) -> Snippet | None:

@@ -3,10 +3,13 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote, name_by_remote
+from bot.services.code.rules import with_rules
 from bot.services.repositories import SQLITE, WatchedRepository, is_name_guessed, refuse_namesake
 from bot.settings import Settings
 from intents.errors import StoreError
@@ -46,15 +49,22 @@ class Briefings:
         if files and stamp == self._stamp and not has_lapsed:
             return self._held
         try:
-            self._held = self._read(branch)
+            self._held = with_rules(partial(self._read, branch), self._repository.directory, now)
         except StoreError as error:
-            # The error names the store's host and user, which the client must not see.
-            if str(error) != self._failure:
-                logger.warning("packs are in safe mode: %s", error)
-            self._failure = str(error)
+            self._note(str(error))
             return None
+        if self._held.store_failure:
+            self._stamp = None
+            self._note(self._held.store_failure)
+            return replace(self._held, store_failure="the store cannot be read")
         self._stamp, self._failure = stamp, ""
         return self._held
+
+    def _note(self, failure: str) -> None:
+        """It names the store's host and user, which the client must not see."""
+        if failure != self._failure:
+            logger.warning("packs are in safe mode: %s", failure)
+        self._failure = failure
 
     def _read(self, branch: str | None) -> Briefing:
         repository = self._repository

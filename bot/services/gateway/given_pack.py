@@ -77,7 +77,7 @@ class GivenPack:
         if not is_same_code and not _was_saved_last(given, snapshot.code.index):
             cause = f"the pack is for other code: it is {given[:40]}, and the branch is {current}"
             return Finding(VERSION, Status.FAIL, cause, _REMAKE)
-        if snapshot.briefing is None:
+        if snapshot.briefing is None or snapshot.briefing.store_failure:
             cause = "the pack's code is current, but the store cannot be read to check its intents"
             return Finding(VERSION, Status.UNKNOWN, cause, "see the gateway's log")
         if given.partition(".")[2] == current.partition(".")[2]:
@@ -98,7 +98,7 @@ class GivenPack:
             for anchor in self._pack.structure_anchors
             for fault in _outdated(anchor, snapshot.code.index)
         ]
-        if snapshot.briefing:
+        if snapshot.briefing and not snapshot.briefing.store_failure:
             ended = self._tags - {intent.tag for intent in snapshot.briefing.intents}
             faults += (f"{tag} is no longer in force" for tag in sorted(ended))
         given = {each.kind for each in self._pack.verification_instructions if each.instruction}

@@ -87,7 +87,7 @@ class AgentDelivery:
         if not loading.wait(min(time.monotonic() + _PROMPT_STORE_SECONDS, self.deadline)):
             structure = Errand(self._pack_of_structure)
         briefing = loading.result(self.deadline + GRACE_SECONDS)
-        is_known = isinstance(briefing, Briefing)
+        is_known = isinstance(briefing, Briefing) and not briefing.store_failure
         memory.lost_the_store = not is_known
         in_force = newsworthy(briefing.intents) if isinstance(briefing, Briefing) else {}
         packed: _Packed | AnchorsError = LateError()
@@ -107,6 +107,9 @@ class AgentDelivery:
 
     def _news(self, memory: SessionMemory, prompt: str) -> str:
         briefing = self._load_briefing().result(self.deadline + GRACE_SECONDS)
+        if isinstance(briefing, Briefing) and briefing.store_failure:
+            # Else what the store had told would seem withdrawn.
+            briefing = AnchorsError(briefing.store_failure)
         was_lost, memory.lost_the_store = memory.lost_the_store, isinstance(briefing, AnchorsError)
         if isinstance(briefing, AnchorsError):
             parts = [tell_news(memory, None, self.now), "" if was_lost else _no_decisions(briefing)]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from anchors.history.cache import read_cache, write_cache
 from anchors.markup import code_span
-from anchors.pack.decisions import amount_of, by_importance, status_of
+from anchors.pack.decisions import amount_of, by_importance, source_of, status_of
 from anchors.pack.model import IntentAnchor
 from anchors.pack.render import intent_line, moment
 from intents.model import Intent, Source, State
@@ -178,7 +178,7 @@ def _line(intent: Intent) -> str:
     return intent_line(
         IntentAnchor(
             intent.tag,
-            intent.source,
+            source_of(intent),
             status_of(intent),
             channel=f"{channel.platform} #{channel.name}" if channel and channel.name else "",
             expires_at=_expiry(intent),

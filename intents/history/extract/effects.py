@@ -12,6 +12,7 @@ from intents.vocabulary.names import is_machine_made
 from intents.vocabulary.tags import split_tag
 from intents.vocabulary.vocabulary import Vocabulary
 
+TRAILER = "Anchors-Decision"
 MAX_EFFECTS = 300
 MAX_CITED = 20
 MAX_TEXT_CHARACTERS = 20_000

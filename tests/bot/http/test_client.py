@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 
 from bot.http.server import serving
-from bot.resources import load_briefing
+from bot.resources import stored_briefing
 from bot.services.code.briefing import PATIENT_SECONDS
 from intents.errors import SettingsError, StoreError
 from intents.model import utc_now
@@ -23,7 +23,7 @@ def laptop(api, repository, monkeypatch):
     monkeypatch.setenv("ANCHORS_STORE_TOKEN", api.token)
 
     def read(config=None, seconds=PATIENT_SECONDS):
-        return load_briefing(config, repository.path, "main", utc_now(), seconds=seconds)
+        return stored_briefing(config, repository.path, "main", utc_now(), seconds=seconds)
 
     return read
 
@@ -75,8 +75,8 @@ def test_a_namesake_of_a_known_repository_is_refused(api, laptop, repository):
 
 def test_it_imports_nothing_heavy(laptop):
     program = (
-        "import pathlib, sys; from bot.resources import load_briefing;"
-        "load_briefing(None, pathlib.Path(), None, None, seconds=30);"
+        "import pathlib, sys; from bot.resources import stored_briefing;"
+        "stored_briefing(None, pathlib.Path(), None, None, seconds=30);"
         "print({'sqlalchemy', 'pydantic', 'httpx', 'aiohttp'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -1,0 +1,63 @@
+"""Takes decisions from the store into the repository: as a commit's trailer, or a file of rules."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bot.services.code.rules import own_rules_file
+from bot.services.hooks.checkout import replace_file
+from intents.errors import AnchorsError
+from intents.history.extract.effects import TRAILER
+from intents.model import RULES_FILE, Intent, Source, State
+from intents.rules_file import read_rules, with_exported
+
+
+class Trailer(NamedTuple):
+    line: str
+    cautions: list[str]
+
+
+class Export(NamedTuple):
+    count: int
+    added: list[str]
+    removed: list[str]
+
+
+def trailer_for(target: str, intents: Iterable[Intent], branch: str | None) -> Trailer | None:
+    """None if no chat decision has that number or tag."""
+    wanted = target.strip("#[]").lower()
+    found = [i for i in intents if i.source is Source.CHAT and wanted in (str(i.id), i.tag)]
+    if not found:
+        return None
+    standing = [intent for intent in found if intent.state is not State.DISMISSED]
+    if not standing:
+        raise AnchorsError("that decision was dismissed; `anchors keep` brings it back")
+    if not standing[0].decision.is_named:
+        raise AnchorsError("that decision has no name yet; `anchors name` gives it one")
+    return Trailer(f"{TRAILER}: {standing[0].tag}", list(_cautions(standing, branch)))
+
+
+def export_rules(top: Path, intents: Iterable[Intent]) -> Export:
+    """`intents` are those that a pack may carry, so a private channel's stay out."""
+    before = own_rules_file(top)
+    if faults := read_rules(before).faults:
+        raise AnchorsError(f"{RULES_FILE}: {faults[0]}; nothing was changed")
+    rules = [intent for intent in intents if intent.standing]
+    if not (rules or before):
+        return Export(0, [], [])
+    after = with_exported(before.decode(), rules).encode()
+    written = read_rules(after)
+    if written.faults:
+        raise AnchorsError(f"{RULES_FILE} would be faulty, and is unchanged: {written.faults[0]}")
+    if after != before:
+        replace_file(top / RULES_FILE, after)
+    old, new = ({rule.tag for rule in each.intents} for each in (read_rules(before), written))
+    return Export(len(written.intents), sorted(new - old), sorted(old - new))
+
+
+def _cautions(intents: Sequence[Intent], branch: str | None) -> Iterable[str]:
+    first = intents[0]
+    if all(intent.sure_branch not in (None, branch) for intent in intents):
+        yield f"It counts only in a commit on {first.sure_branch} or a long-lived branch."
+    if first.channel and not first.channel.shared:
+        yield "It was decided in a private channel. All who can read the commit will see its tag."
