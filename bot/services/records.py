@@ -18,7 +18,7 @@ class Trailer(NamedTuple):
 
 
 class Export(NamedTuple):
-    count: int
+    total: int
     added: list[str]
     removed: list[str]
 

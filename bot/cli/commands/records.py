@@ -59,8 +59,8 @@ def export_command() -> None:
     for verb, tags in (("Added", export.added), ("Removed", export.removed)):
         for tag in tags:
             click.echo(f"{verb} {tag}")
-    if export.count or export.removed:
-        rules = "1 rule" if export.count == 1 else f"{export.count} rules"
+    if export.total or export.removed:
+        rules = "1 rule" if export.total == 1 else f"{export.total} rules"
         click.echo(f"{RULES_FILE} has {rules}. Commit any change to it, for review.")
     else:
         click.echo("This repository has no standing rule. `anchors keep ID --standing` makes one.")
