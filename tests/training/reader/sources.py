@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from tests.benchmarks.chat.archives import read_irc_log, read_zulip_topic
+from tests.benchmarks.chat import archives
 
 _IRC_LINE = re.compile(r"[^<*=]{0,45}<[ @+]?(?P<nick>[^>]+)>\s+(?P<text>\S.*)")
 _BRIDGED = re.compile(r"(?:\[\w+\] )?<(?P<nick>[^>]+)> (?P<text>\S.*)")
@@ -23,11 +23,15 @@ _NOTE_MARKS = re.compile(r"^[\s>*-]*(?:\[[ x]\] )?|\s*\[(?:name|time|color)=[^\]
 
 
 def read_duraspace(path, content):
-    return {n: (post.speaker, post.text) for n, post in read_irc_log(path, content).items()}
+    return {
+        n: (post.speaker, post.text) for n, post in archives.read_irc_log(path, content).items()
+    }
 
 
 def read_zulip(path, content):
-    return {n: (post.speaker, post.text) for n, post in read_zulip_topic(path, content).items()}
+    return {
+        n: (post.speaker, post.text) for n, post in archives.read_zulip_topic(path, content).items()
+    }
 
 
 def read_irc(path, content):
