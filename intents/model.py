@@ -34,6 +34,8 @@ class Action(StrEnum):
     AVOID = "avoid"
     # A review's constraint.
     MUST = "must"
+    # Ends a freeze, and is itself never in force.
+    UNFREEZE = "unfreeze"
     # Change types, from commits and pull requests only.
     FEAT = "feat"
     FIX = "fix"
@@ -82,7 +84,10 @@ class BranchRule(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Key:
-    """A setting of the repository. With no name, every setting of the file."""
+    """A setting of the repository. With no name, every setting of the file.
+
+    A name that ends in a star makes it an area: `src/pay/::*`, `compose.yml::services.db.*`.
+    """
 
     path: str
     name: str
@@ -93,6 +98,19 @@ class Key:
 
     def __str__(self) -> str:
         return f"{self.path}::{self.name}"
+
+    @property
+    def is_area(self) -> bool:
+        return self.name == "*" or self.name.endswith(".*")
+
+    def holds(self, path: str) -> bool:
+        """Whether all of that file lies in this area."""
+        is_below = self.path.endswith("/") and path.startswith(self.path.removeprefix("./"))
+        return self.name == "*" and (is_below or path == self.path)
+
+
+EVERYTHING = Key("./", "*")
+WHOLE_REPOSITORY = ("repository",)
 
 
 class Bound(StrEnum):
@@ -125,6 +143,7 @@ class Decision:
     confidence: float = 1.0
     weakens_security: bool = False
     # From chat: the one key that is meant, or up to three candidates, the likeliest first.
+    # Of a freeze: its areas, all of which are meant.
     # From a diff: the key that changed and then, if it moved too, where it was.
     keys: tuple[Key, ...] = ()
     amount: Amount | None = None
@@ -137,6 +156,14 @@ class Decision:
     def is_rule(self) -> bool:
         """It asks for no change."""
         return self.action in (Action.AVOID, Action.KEEP)
+
+    @property
+    def forbids_changes(self) -> bool:
+        return self.action is Action.AVOID and self.forbids is Action.UPDATE
+
+    @property
+    def is_freeze(self) -> bool:
+        return self.forbids_changes and any(key.is_area for key in self.keys)
 
     @property
     def words(self) -> frozenset[str]:
@@ -159,7 +186,8 @@ class Decision:
 
     @property
     def tag(self) -> str:
-        parts = [self.action, self.forbids, *self._objects(), self.environment]
+        verbs = ["freeze"] if self.is_freeze else [self.action, self.forbids]
+        parts = [*verbs, *self._objects(), self.environment]
         return "-".join(part for part in parts if part)
 
     def _objects(self) -> tuple[str, ...]:
@@ -256,7 +284,8 @@ class Intent:
     @property
     def is_unsure(self) -> bool:
         """Whether its keys are only candidates."""
-        return len(self.decision.keys) > 1 and not any(effect.keys for effect in self.effects)
+        has_several = len(self.decision.keys) > 1 and not self.decision.keys[0].is_area
+        return has_several and not any(effect.keys for effect in self.effects)
 
     @property
     def is_done(self) -> bool:

@@ -12,9 +12,11 @@ from anchors.index.churn import file_changes, line_changes, times_changed
 from anchors.index.listing import list_commit
 from anchors.index.names import repository_names
 from anchors.index.skips import IndexSettings, is_own_file
+from anchors.languages.registry import is_code
 from anchors.roles.rules import RoleRules, is_test
 from intents.git import GitError
 from intents.keys import Entry, ValueKind
+from intents.match.areas import Areas
 from intents.match.key_index import KeyIndex
 
 MAX_KEYS = 100_000
@@ -92,7 +94,14 @@ class SettingsReader:
             for entry in by_path.get(path, ())
             if (times := times_changed(entry, names))
         }
-        return KeyIndex(by_path, weights, edits)
+        paths = {*blobs, *listing.skipped}
+        own = {path: is_code(path) for path in blobs if self._is_the_products(path)}
+        return KeyIndex(by_path, weights, edits, Areas(paths, own, by_path))
+
+    def _is_the_products(self, path: str) -> bool:
+        role = self._roles.role_of(path).name
+        is_side = role in _SIDE_ROLES or (role in _NO_SETTINGS_ROLES and role != "migration")
+        return not (is_side or is_own_file(path))
 
     def _may_hold_settings(self, path: str) -> bool:
         if format_of(path) is None or is_own_file(path) or _NOT_SETTINGS.search(path):

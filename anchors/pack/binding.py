@@ -48,7 +48,9 @@ class Binding:
 
     @property
     def files(self) -> list[str]:
-        return list(dict.fromkeys(place.path for place in self.places))
+        """None for a freeze, whose places are for the agent to stay out of."""
+        places = () if self.intent.decision.is_freeze else self.places
+        return list(dict.fromkeys(place.path for place in places))
 
 
 class _Match(NamedTuple):
@@ -74,6 +76,9 @@ class Binder:
 
         An intent that came with files, from a commit or a review, is searched for in those.
         """
+        if intent.decision.is_freeze:
+            areas = tuple(Place(key.path, key.name) for key in intent.keys)
+            return Binding(intent, areas, len(areas))
         if keys := self._keys(intent):
             return Binding(
                 intent, tuple(dict.fromkeys([*keys, *self._code_about(intent, within)])), len(keys)

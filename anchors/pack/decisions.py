@@ -119,5 +119,5 @@ def _in_full(binding: "Binding") -> IntentAnchor:
     return replace(
         _merged([binding]),
         channel=f"{channel.platform} #{channel.name}" if channel and channel.name else "",
-        binds=tuple(map(str, binding.places[:MAX_PLACES_SHOWN])),
+        binds=tuple(map(str, binding.places[: max(MAX_PLACES_SHOWN, len(_decided_keys(binding)))])),
     )

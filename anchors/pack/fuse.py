@@ -82,8 +82,10 @@ def _bind(
 
     def is_far(binding: "Binding") -> bool:
         intent = binding.intent
-        if intent.standing or (
-            intent.branch and not (intent.source is Source.CHAT and intent.has_landed)
+        if (
+            intent.standing
+            or intent.decision.is_freeze
+            or (intent.branch and not (intent.source is Source.CHAT and intent.has_landed))
         ):
             return False
         return all(path not in own_files for path in binding.files)

@@ -17,7 +17,7 @@ from anchors.pack.relationships import possible_users
 from anchors.roles.rules import is_test
 from anchors.runtime.clauses import absence_clauses
 from intents.merge.agreement import contradicts
-from intents.model import Action, Decision, Intent, Source, State
+from intents.model import EVERYTHING, Action, Decision, Intent, Key, Source, State
 
 if TYPE_CHECKING:
     from anchors.pack.binding import Binding
@@ -48,7 +48,9 @@ _UNDOINGS = {
 
 def what_is_ruled_out(decision: Decision) -> str | None:
     undoing, terms = _UNDOINGS.get(decision.action), decision.subjects
-    if decision.action is Action.KEEP and decision.keys:
+    if decision.is_freeze:
+        return f"no change to {', '.join(map(_area, decision.keys))}"
+    if decision.forbids_changes or (decision.action is Action.KEEP and decision.keys):
         undoing = "no change to"
     elif decision.forbids and decision.amount:
         limit = decision.amount.value or f"its {decision.amount.bound}"
@@ -60,6 +62,12 @@ def what_is_ruled_out(decision: Decision) -> str | None:
         undoing, terms = _UNDOINGS[Action.REMOVE], decision.leaves
     where = f" in {decision.environment}" if decision.environment else ""
     return f"{undoing} {' '.join(terms)}{where}" if undoing and terms else None
+
+
+def _area(key: Key) -> str:
+    if key == EVERYTHING:
+        return "any file"
+    return key.path if key.holds(key.path) else str(key)
 
 
 class Instructions:
@@ -137,7 +145,12 @@ def _consistency(
 def _existence(code: Code, focus: Focus, bindings: Sequence["Binding"]) -> Iterator[str]:
     imported = [path for seed in focus.seeds for path in code.dependencies(seed)]
     yield from absence_clauses(code.index, [*focus.seeds, *imported])
-    bound = [place for binding in bindings[:2] for place in binding.places[:2] if place.name]
+    bound = [
+        place
+        for binding in bindings[:2]
+        for place in binding.places[:2]
+        if place.name and binding.files
+    ]
     used = Counter(
         (edge.target, edge.target_symbol)
         for seed in focus.leads

@@ -35,7 +35,7 @@ class Tags:
     def ranked_places(self) -> list[tuple[int, "Place"]]:
         """Where the decisions that git does not show yet would land, each one's best first."""
         pulling = [b for b in self._bindings if b.intent.source in (Source.CHAT, Source.REVIEW)]
-        turns = [(turn, place) for b in pulling for turn, place in enumerate(b.places)]
+        turns = [(turn, place) for b in pulling if b.files for turn, place in enumerate(b.places)]
         turns.sort(key=lambda pair: pair[0])
         return list(enumerate(dict.fromkeys(place for _, place in turns)))
 

@@ -110,7 +110,7 @@ class Checks:
         self._found += self._settings.check_change(change, edits.values(), skips)
         return _OpenChange(before, after, edits, is_checked)
 
-    def check_pieces(self, edits: Iterable[Edit]) -> None:
+    def check_pieces(self, edits: Collection[Edit]) -> None:
         """The settings in loose pieces of files."""
         self._found += self._settings.check_pieces(edits)
 

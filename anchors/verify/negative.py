@@ -13,7 +13,7 @@ from anchors.languages.syntax import line
 from anchors.verify.bans import Ban, last_name
 from anchors.verify.edit import Edit
 from anchors.verify.report import NEGATIVE, Finding, Status
-from anchors.verify.wording import described, how_to_drop
+from anchors.verify.wording import against, how_to_drop
 from intents.model import Action, Intent, Source
 
 
@@ -51,11 +51,11 @@ def check_bans(
             yield Finding(
                 NEGATIVE,
                 Status.UNKNOWN if doubt else Status.FAIL,
-                f"new code {use.verb} `{use.name}`, against {described(ban.intent)}"
-                + f"; but {doubt}" * bool(doubt),
+                against(f"new code {use.verb} `{use.name}`", ban.intent, doubt),
                 _fix(ban.intent, use),
                 edit.path,
                 use.line,
+                opposes=ban.intent,
             )
 
 

@@ -1,7 +1,9 @@
 """What a verification found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+from intents.model import Intent
 
 EXISTENCE, CONSISTENCY, NEGATIVE, REMINDER = "existence", "consistency", "negative", "reminder"
 
@@ -21,6 +23,10 @@ class Finding:
     fix: str = ""
     file: str | None = None
     line: int | None = None
+    # The decision that it goes against.
+    opposes: Intent | None = field(default=None, compare=False, repr=False)
+    # Something is gone, so `line` holds nothing that the change wrote.
+    is_removal: bool = field(default=False, compare=False, repr=False)
 
     def as_json(self) -> dict[str, str | int | None]:
         return {

@@ -1,7 +1,7 @@
 """Finds settings that a change moves against a decision from chat."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from anchors.changes.change import Change, FileChange
@@ -13,8 +13,9 @@ from anchors.config.values import direction
 from anchors.index.blobs import read_at
 from anchors.index.listing import SkippedError, read_from_disk
 from anchors.index.skips import SECRET, PathSkips
+from anchors.verify.freezes import check_freezes
 from anchors.verify.report import NEGATIVE, Finding, Status
-from anchors.verify.wording import described, how_to_drop, why_unconfirmed
+from anchors.verify.wording import against, described, how_to_drop, why_unconfirmed
 from intents.git import GitError, git
 from intents.history.extract.effects import key_effect
 from intents.keys import KeyChange
@@ -87,14 +88,16 @@ class SettingChecks:
     def __init__(self, intents: Sequence[Intent], vocabulary: Callable[[], Vocabulary]) -> None:
         self._decided = [intent for intent in intents if intent.source is Source.CHAT]
         self._vocabulary = vocabulary
-        self._bound_paths = {key.path for intent in self._decided for key in intent.keys}
+        self._freezes = [intent for intent in self._decided if intent.decision.is_freeze]
+        keys = (key for intent in self._decided for key in intent.keys)
+        self._bound_paths = {key.path for key in keys if not key.holds(key.path)}
 
     @property
     def count(self) -> int:
         return sum(bool(intent.keys) for intent in self._decided)
 
     def check_change(
-        self, change: Change, files: Iterable[FileChange], skips: PathSkips
+        self, change: Change, files: Collection[FileChange], skips: PathSkips
     ) -> Iterator[Finding]:
         past = Past(change)
         renamed = {old for new, old in change.origins.items() if new != old}
@@ -104,11 +107,15 @@ class SettingChecks:
             if not (file.path in renamed and file.status is FileStatus.DELETED)
             and (file.path in self._bound_paths or may_set_keys(file.path, skips))
         )
-        return self._check(configs, past)
+        # An edit may delete what only the branch had added.
+        real = (f for f in files if f.path in change.after.paths or f.path in change.before.paths)
+        yield from check_freezes(self._freezes, real)
+        yield from self._check(configs, past)
 
-    def check_pieces(self, files: Iterable[FileChange]) -> Iterator[Finding]:
+    def check_pieces(self, files: Collection[FileChange]) -> Iterator[Finding]:
         """A piece of a file leaves keys out without removing them."""
-        return self._check(files, None)
+        yield from check_freezes(self._freezes, files, are_pieces=True)
+        yield from self._check(files, None)
 
     def _check(self, files: Iterable[FileChange], past: Past | None) -> Iterator[Finding]:
         if not self._decided:
@@ -225,8 +232,10 @@ def _finding(intent: Intent, change: KeyChange, doubt: str) -> Finding:
     return Finding(
         NEGATIVE,
         Status.UNKNOWN if doubt else Status.FAIL,
-        f"`{key}` {done}, against {described(intent)}" + f"; but {doubt}" * bool(doubt),
+        against(f"`{key}` {done}", intent, doubt),
         f"Put `{key.name}` back.{how_to_drop(intent)}",
         key.path,
         change.entry.line,
+        opposes=intent,
+        is_removal=change.after is None,
     )

@@ -1,7 +1,5 @@
 """How a finding speaks of a decision."""
 
-from collections.abc import Iterable
-
 from intents.model import RULES_FILE, BranchRule, Intent, Source
 
 _GIVEN_BY_NAME = (BranchRule.NAMED, BranchRule.MOVED)
@@ -14,12 +12,8 @@ def described(intent: Intent) -> str:
     return f"`{intent.tag}` ({origin})"
 
 
-def opposed(evidence: str, intents: Iterable[Intent]) -> Intent | None:
-    """The intent that a negative finding says is gone against."""
-    named = [intent for intent in intents if f", against {described(intent)}" in evidence]
-    # Several may bear one tag.
-    unconfirmed = (i for i in named if (why := why_unconfirmed(i)) and why in evidence)
-    return next(unconfirmed, None) or min(named, key=why_unconfirmed, default=None)
+def against(what: str, intent: Intent, doubt: str) -> str:
+    return f"{what}, against {described(intent)}" + f"; but {doubt}" * bool(doubt)
 
 
 def how_to_drop(intent: Intent) -> str:

@@ -103,7 +103,7 @@ class MentionFinder:
             is_called_one = word.before in ("pr", "mr", "request") or name[0] in "pm"
             if is_called_one or not name.isdigit():
                 yield from self._pull_request(self._places, int(number[1]), is_called_one)
-        elif self._is_unknown_branch(word, name):
+        elif self._is_unknown_branch(word, name, typed):
             yield MentionKind.UNKNOWN_BRANCH, ""
 
     def _is_meant_as_branch(self, word: _Word) -> bool:
@@ -125,10 +125,12 @@ class MentionFinder:
         listed = word.before in ("and", ",", "和") and word.earlier in self._repositories
         return word.is_located or listed or word.after in _CUES["repository_nouns"] | {":"}
 
-    def _is_unknown_branch(self, word: _Word, name: str) -> bool:
+    def _is_unknown_branch(self, word: _Word, name: str, typed: str) -> bool:
         if name in _CUES["pointers"] or name in _CUES["not_branches"] or not name[:1].isalnum():
             return False
         if "/" in name and not _FILE.search(name):
+            if any(place.keys and place.keys.areas.at(typed) for place in self._places):
+                return False
             is_list = all(self._vocabulary.term_for(part) for part in name.split("/")[:3])
             if name.partition("/")[0] in self._prefixes or (word.before == "on" and not is_list):
                 return True

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from intents.attribution.mention import Mention, MentionKind
 from intents.attribution.mentions import tickets_in
 from intents.attribution.place import KnownRepository
-from intents.model import BranchRule, Decision
+from intents.git import USUAL_DEFAULTS
+from intents.model import EVERYTHING, BranchRule, Decision
 from intents.vocabulary.vocabulary import Vocabulary
 
 RECENT_ACTIVITY = timedelta(days=3)
@@ -48,6 +49,9 @@ def attribute(
     bound: Mapping[str, Decision],
 ) -> list[Placement]:
     """`mapped` names the channel's repositories; `bound` has those with a key for the decision."""
+    meant = _named(places, clues.mentions) or [place for place in places if place.name in mapped]
+    if frozen := [p for p in meant if any(k.is_area for k in bound.get(p.name, decision).keys)]:
+        return list(_frozen(clues, frozen, bound))
     candidates = _candidates(places, mapped, clues)
     having = [place for place in candidates if place.name in bound]
     chosen = _named(places, clues.mentions) or _by_subject(
@@ -92,6 +96,24 @@ def _by_subject(
         return places
     shares = [place.names.share_of(decision, vocabulary) for place in places]
     return [place for place, share in zip(places, shares, strict=True) if share == max(shares)]
+
+
+def _frozen(
+    clues: Clues, places: Sequence[KnownRepository], bound: Mapping[str, Decision]
+) -> Iterator[Placement]:
+    """A freeze is for everyone's work, whatever its speaker is on, unless it names a branch."""
+    pointing = [m for m in clues.mentions if m.kind is not MentionKind.REPOSITORY]
+    named = {m.name for m in pointing if m.kind is MentionKind.BRANCH}
+    # All work is on its way to the trunk.
+    is_of_trunk = not named.isdisjoint(USUAL_DEFAULTS)
+    for place in places:
+        decision = bound[place.name]
+        if named and not is_of_trunk:
+            if len(own := named & place.branches) == 1:
+                yield Placement(place.name, decision, own.pop(), BranchRule.NAMED)
+        # "OPS-12 is frozen" is not of everything.
+        elif is_of_trunk or not pointing or decision.keys != (EVERYTHING,):
+            yield Placement(place.name, decision)
 
 
 def _place(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from intents.attribution.mention import Mention
 from intents.model import Decision
-from intents.reading.meaning import decisions_of
+from intents.reading.meaning import meanings_of
 from intents.reading.prose import own_words
 from intents.reading.reader import THRESHOLD, read_statements
 from intents.reading.statement import Stance, Statement
@@ -25,7 +25,7 @@ _SPEAKER = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Candidate:
     decision: Decision
     statement: Statement
@@ -35,6 +35,8 @@ class Candidate:
     # The offsets of its clause.
     start: int
     end: int
+    # As in `Meaning`: message text.
+    frozen: str = ""
 
 
 def candidates_in(
@@ -56,8 +58,10 @@ def candidates_in(
             continue
         is_own = _SPEAKER.search(prose, start, statement.cue[0]) is not None
         written = fold(text) if statement.is_command else prose
-        decisions = decisions_of(statement, written, vocabulary, topics_before)
-        found += [Candidate(each, statement, is_proposal, is_own, start, end) for each in decisions]
+        found += [
+            Candidate(each.decision, statement, is_proposal, is_own, start, end, each.frozen)
+            for each in meanings_of(statement, written, vocabulary, topics_before)
+        ]
     return found
 
 

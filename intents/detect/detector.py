@@ -110,6 +110,7 @@ class Detector:
                 alone = rest[:start] + text[start : candidate.end] + rest[candidate.end :]
                 alone = _without(alone, _places(mentions))
                 said = read_said(alone, start, candidate.end, self.vocabulary)
+                said = replace(said, frozen=candidate.frozen)
                 finding = replace(finding, bound=bind(finding.decision, said))
             found.append((candidate, finding))
         return found

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from intents.keys import ValueKind
+from intents.match.frozen import bind_freeze
 from intents.match.key_index import KeyIndex, Setting, own_name
 from intents.match.key_names import is_negative, key_terms
 from intents.match.ranking import rank_settings
@@ -30,13 +31,25 @@ _SWITCHED = {Action.ENABLE: Action.DISABLE, Action.DISABLE: Action.ENABLE}
 _UNDIRECTED = (Action.UPDATE, Action.KEEP, Action.REVERT, Action.MIGRATE, Action.REPLACE)
 # To cap a thing is to lower it only if it is higher now.
 _CAPS = re.compile(r"\b(?:capp?(?:ing|ed)?|limit(?:ing|ed)?) (?!to\b)|限制[为在到成]")
+# Such a freeze is of no single setting, however like one its words are.
+_FREEZES_CODE = re.compile(r"(?:code|change|feature|merge)[ -]?freeze|freeze on|封[版板网]|代码")
 _UNSIZED = re.compile(r"(?i)(?:port|uid|gid|[._-]id|code|db|database)$")
 
 
 def bind_decision(
-    decision: Decision, said: Said, index: KeyIndex, vocabulary: Vocabulary, *, amounts: bool
+    decision: Decision,
+    said: Said,
+    index: KeyIndex,
+    vocabulary: Vocabulary,
+    *,
+    amounts: bool,
+    repository: str = "",
 ) -> Decision | None:
     """None when nothing fits. Only names from the repository and one typed amount are added."""
+    frozen = bind_freeze(decision, said.frozen, repository, index.areas, vocabulary)
+    is_of_code = said.frozen and _FREEZES_CODE.search(said.clause)
+    if frozen or is_of_code or decision.action is Action.UNFREEZE:
+        return frozen
     ranked = rank_settings(decision, said, index, vocabulary)
     settings = [each.setting for each in ranked[: choose([each.score for each in ranked])]]
     return bound_to(decision, settings, vocabulary, said, amounts=amounts) if settings else None

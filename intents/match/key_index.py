@@ -10,6 +10,7 @@ from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
 from intents.keys import Entry, ValueKind
+from intents.match.areas import Areas
 from intents.match.stems import name_stems, prose_stems, stem, word_class
 from intents.vocabulary.tokens import parts_of
 
@@ -44,7 +45,9 @@ class KeyIndex:
         files: Mapping[str, Sequence[Entry]],
         weights: Mapping[str, float] | None = None,
         edits: Mapping[tuple[str, str], int] | None = None,
+        areas: Areas | None = None,
     ) -> None:
+        self.areas = areas or Areas()
         self.weights = weights or {}
         # By path and key, how many recent commits changed it.
         self.edits = edits or {}

@@ -77,6 +77,8 @@ class Said:
     # In lower case: the decision's own clause, and that with what is around it.
     clause: str
     context: str
+    # For a freeze or its lifting, what the message calls the thing.
+    frozen: str = ""
 
 
 def read_said(text: str, start: int, end: int, vocabulary: Vocabulary) -> Said:

@@ -41,11 +41,17 @@ _OPPOSITES = frozenset(
 
 def same_subject(a: Decision, b: Decision) -> bool:
     """Both are about one thing, in one environment. A move is about both of its ends."""
+    if a.is_freeze or b.is_freeze:
+        # Deciding something about payments neither ends their freeze nor is ended by it.
+        is_alike = a.keys == b.keys if a.keys and b.keys else same_thing(a.subjects, b.subjects)
+        return a.forbids_changes and b.forbids_changes and is_alike
     return share_a_key(a, b) or any(_shared_effects(a, b))
 
 
 def agrees(chat: Decision, git: Decision) -> bool:
     """Git does what chat decided."""
+    if chat.is_freeze:
+        return same_subject(chat, git)
     if share_a_key(chat, git):
         return carries_out(chat, git) and not contradicts(chat, git)
     if _overrides(chat, git):

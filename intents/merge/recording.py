@@ -133,7 +133,8 @@ class Recorder:
     def _attached(self, chat: Intent) -> Intent:
         """Give it the only branch that was begun in its 24 hours and touches its subject."""
         is_waiting = chat.state in (State.PENDING, State.EXPIRED) and not chat.kept
-        if chat.branch or chat.branch_rule is BranchRule.MOVED or not is_waiting:
+        is_placed = chat.branch or chat.branch_rule is BranchRule.MOVED or chat.decision.is_freeze
+        if is_placed or not is_waiting:
             return chat
         # Git keeps whole seconds.
         start = chat.decided_at.replace(microsecond=0)

@@ -6,7 +6,7 @@ from itertools import product
 
 from intents.merge.agreement import agrees, breaks, contradicts, same_subject
 from intents.merge.keyed import guarding
-from intents.model import Decision, Intent, Source, State
+from intents.model import Action, Decision, Intent, Key, Source, State
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,10 @@ def find_breaches(decided: Sequence[Intent], from_git: Iterable[Intent]) -> list
             place = (chat.id, git.repository, git.branch)
             if place in found or not _is_bound_by(git, chat):
                 continue
+            if chat.decision.is_freeze:
+                if effect := _change_in_freeze(git, chat):
+                    found[place] = Conflict(chat, git, effect)
+                continue
             for effect, rule in product((e for e in git.effects if e.keys), guarding(chat)):
                 if agrees(rule, effect) or (
                     breaks(effect, rule) and _is_asked(effect, chat, decided)
@@ -70,6 +74,20 @@ def find_breaches(decided: Sequence[Intent], from_git: Iterable[Intent]) -> list
                     found[place] = Conflict(chat, git, effect)
                     break
     return list(filter(None, found.values()))
+
+
+def _change_in_freeze(git: Intent, freeze: Intent) -> Decision | None:
+    """Work that was done before the freeze began broke none."""
+    if git.decided_at < freeze.decided_at.replace(microsecond=0):
+        return None
+    for area in freeze.keys:
+        for effect in (each for each in git.effects if each.keys):
+            key = effect.keys[0]
+            if key.path == area.path and key.name.startswith(area.name.removesuffix("*")):
+                return effect
+        if path := next(filter(area.holds, git.files), None):
+            return Decision(Action.UPDATE, freeze.decision.subjects, keys=(Key(path, "*", 1),))
+    return None
 
 
 def _is_bound_by(git: Intent, chat: Intent) -> bool:

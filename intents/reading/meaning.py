@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from intents.model import Action, Decision
+from intents.model import WHOLE_REPOSITORY, Action, Decision
 from intents.reading.actions import RESIZES, SWAPS, VERSION_CHANGES, action_of
 from intents.reading.extents import with_whole_phrases
+from intents.reading.freezes import as_freeze, is_of_everything
 from intents.reading.phrases import WHOLES, Phrase, is_pronoun, split_off_change
 from intents.reading.statement import Role, Stance, Statement
 from intents.reading.topics import TAKES_AWAY, Topic, last_topics, referent
@@ -34,28 +35,46 @@ class _Parts:
     scope: Phrase
 
 
-def decisions_of(
+@dataclass(frozen=True, slots=True, repr=False)
+class Meaning:
+    decision: Decision
+    # For a freeze or its lifting, what the message calls the thing. It is message text.
+    frozen: str = ""
+
+
+def meanings_of(
     statement: Statement, prose: str, vocabulary: Vocabulary, topics_before: Sequence[Topic] = ()
-) -> list[Decision]:
+) -> list[Meaning]:
     """One for each thing and environment. None if "it" could be anything."""
     statement = with_whole_phrases(statement, prose, vocabulary)
+    if freeze := as_freeze(statement, prose):
+        statement = freeze
+        if is_of_everything(freeze, prose):
+            whole = Decision(freeze.action, WHOLE_REPOSITORY, confidence=freeze.confidence)
+            is_lift = freeze.action is Action.UNFREEZE
+            return [Meaning(whole if is_lift else _ruled_out(whole), WHOLE_REPOSITORY[0])]
     left, adopted, scope = (
         Phrase.of(statement.texts(role, prose), vocabulary)
         for role in (Role.LEFT, Role.ADOPTED, Role.SCOPE)
     )
     environments = _environments(statement, prose, vocabulary)
-    found: list[Decision] = []
+    found: list[Meaning] = []
     for text in _things(statement, prose):
         own = statement
         name, change = split_off_change(text)
-        if change and name.strip():
+        if change and name.strip() and not freeze:
             own, text = _about_change(statement, change), name
         thing: Phrase | None = _thing(own, text, prose, vocabulary)
         if is_pronoun(text) and not (left.pieces or (own.action in SWAPS and not text)):
             thing = _meant(own, prose, scope, adopted, vocabulary, topics_before)
         if thing is not None:
             decision = _decision(own, prose, _Parts(thing, left, adopted, scope))
-            found += [replace(decision, environment=each) for each in environments or [None]]
+            named = " ".join(t.name for t in thing.terms) if is_pronoun(text) else text
+            frozen = " ".join([*statement.texts(Role.SCOPE, prose), named]) if freeze else ""
+            found += [
+                Meaning(replace(decision, environment=each), frozen)
+                for each in environments or [None]
+            ]
     return found
 
 
@@ -120,7 +139,9 @@ def _decision(statement: Statement, prose: str, parts: _Parts) -> Decision:
     if action in SWAPS and _only_sets(parts):
         action = Action.UPDATE
     leaves, subjects = _sides(action, parts) if action in SWAPS else ([], _subjects(action, parts))
-    if _is_widened(action, parts, takes_away=is_ruled_out or action in TAKES_AWAY):
+    if _is_widened(
+        action, parts, takes_away=is_ruled_out or action in (*TAKES_AWAY, Action.UNFREEZE)
+    ):
         leaves, subjects = [], []
     head = [term.name for term in parts.thing.terms[-1:]]
     decision = Decision(

@@ -38,6 +38,7 @@ class Decisions:
     def by_tag(self, scope: Scope, tag: str, now: datetime) -> list[PlacedDecision]:
         # Only a known action goes to the database, since a typed tag may be anything.
         actions = [action for action in Action if tag.startswith(action)]
+        actions += [Action.AVOID] * tag.startswith("freeze-")
         found = self._matching(scope, now, intents.c.action.in_(actions))
         return [each for each in found if any(place.tag == tag for place in each.places)]
 

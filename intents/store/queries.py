@@ -110,7 +110,9 @@ class Queries:
         marks.update(*(intent.decision.words for intent in decided if not intent.keys))
         if not marks:
             return []
-        holding = (intents.c.effects.contains(mark, autoescape=True) for mark in sorted(marks))
+        holding = [intents.c.effects.contains(mark, autoescape=True) for mark in sorted(marks)]
+        if frozen := [intent.decided_at for intent in decided if intent.decision.is_freeze]:
+            holding.append(intents.c.decided_at >= min(frozen).replace(microsecond=0))
         return self._all(
             now, scope.condition(), intents.c.source == Source.COMMIT, in_force(now), or_(*holding)
         )

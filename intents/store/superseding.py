@@ -6,16 +6,19 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, case, select
 
 from intents.merge.marks import marks_held, marks_sought
 from intents.merge.reversals import supersedes
-from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, State
+from intents.model import CHAT_LIFETIME, IN_FORCE, Action, Intent, State
+from intents.store.lifts import ended_by, later_lift
 from intents.store.records import to_intent
 from intents.store.rows import select_intents
 from intents.store.schema import intents, subject_marks
 
-_RESTORED = {"state": State.PENDING, "superseded_by": None, "ended_at": None}
+# Only a lift supersedes what was kept.
+_AS_BEFORE = case((intents.c.kept, State.KEPT), else_=State.PENDING)
+_RESTORED = {"state": _AS_BEFORE, "superseded_by": None, "ended_at": None}
 
 # Statements on the capture path are built once: building one costs more than running it.
 _BY_ID = select_intents(intents.c.id == bindparam("id"))
@@ -39,6 +42,10 @@ def settle(connection: Connection, intent_id: int, now: datetime) -> Intent:
     row = connection.execute(_BY_ID, {"id": intent_id}).one()
     intent = to_intent(row, now)
     connection.execute(_UNMARK, {"id": intent_id})
+    if row.state in IN_FORCE and intent.decision.action is Action.UNFREEZE:
+        for spent in (*ended_by(connection, intent, now), intent):
+            _supersede(connection, intent, spent)
+        return replace(intent, state=State.SUPERSEDED)
     if row.state not in IN_FORCE or not intent.decision.is_named:
         return intent
     sought = {"marks": sorted(marks_sought(intent.decision)), "key": row.message_key}
@@ -49,19 +56,20 @@ def settle(connection: Connection, intent_id: int, now: datetime) -> Intent:
     rivals = sorted((to_intent(each, now) for each in found), key=attrgetter("decided_at", "id"))
     ended = [(intent, rival) for rival in rivals if supersedes(intent, rival)]
     successor = next((rival for rival in rivals if supersedes(rival, intent)), None)
+    successor = successor or later_lift(connection, intent, now)
     for later, earlier in [*ended, (successor, intent)] if successor else ended:
-        values = {
-            "state": State.SUPERSEDED,
-            "superseded_by": later.row,
-            "ended_at": later.decided_at,
-        }
-        connection.execute(_UPDATE, values | {"earlier": earlier.row})
-        connection.execute(_UNMARK, {"id": earlier.row})
+        _supersede(connection, later, earlier)
     if successor:
         return replace(intent, state=State.SUPERSEDED)
     own = {"intent_id": intent_id, "decided_at": row.decided_at}
     connection.execute(_MARK, [own | {"mark": mark} for mark in marks_held(intent.decision)])
     return intent
+
+
+def _supersede(connection: Connection, later: Intent, earlier: Intent) -> None:
+    values = {"state": State.SUPERSEDED, "superseded_by": later.row, "ended_at": later.decided_at}
+    connection.execute(_UPDATE, values | {"earlier": earlier.row})
+    connection.execute(_UNMARK, {"id": earlier.row})
 
 
 def release(connection: Connection, gone_ids: Collection[int], now: datetime) -> None:

@@ -42,6 +42,8 @@ class TagShape:
 
 def split_tag(tag: str) -> TagShape | None:
     first, *words = fold(tag).strip().lower().split("-")
+    if first == "freeze":
+        first, words = Action.AVOID, [Action.UPDATE, *words]
     action = _ACTIONS.get(first)
     if action is None or not all(word.isalnum() for word in words):
         return None

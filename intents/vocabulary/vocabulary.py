@@ -21,7 +21,7 @@ from intents.vocabulary.tokens import Token, fold, has_chinese, tokenize
 
 __all__ = ["Vocabulary", "normalise_term"]
 
-_TAG_WORDS = frozenset({*Action, "to", "from", "with"})
+_TAG_WORDS = frozenset({*Action, "freeze", "to", "from", "with"})
 
 
 class Vocabulary:

@@ -107,7 +107,11 @@ class Catalog:
             place.name: bound
             for place in places
             if place.keys
-            and (bound := bind_decision(decision, said, place.keys, vocabulary, amounts=amounts))
+            and (
+                bound := bind_decision(
+                    decision, said, place.keys, vocabulary, amounts=amounts, repository=place.name
+                )
+            )
         }
 
     def mapped_to(self, channel: Channel | None) -> set[str]:

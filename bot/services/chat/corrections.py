@@ -14,7 +14,7 @@ from bot.services.reports.report import Report
 from bot.services.reports.wording import CommandError, Wording
 from intents.attribution.mention import MentionKind
 from intents.attribution.rules import Clues, Placement, attribute, reachable
-from intents.detect.typed import parse_typed
+from intents.detect.typed import parse_typed, read_typed
 from intents.match.said import read_said
 from intents.model import MAX_KEPT, Channel, Decision, Intent, Source, State, chat_intent
 from intents.placed import PlacedDecision
@@ -61,7 +61,8 @@ class Corrector:
                 raise CommandError("unknown_branch")
             if mention.kind is not MentionKind.REPOSITORY:
                 text = text[: mention.start].ljust(mention.end) + text[mention.end :]
-        decisions = parse_typed(text, known.vocabulary)
+        typed = read_typed(text, known.vocabulary)
+        decisions = [each.decision for each in typed]
         if not decisions:
             raise CommandError("no_decision")
         linked = self._store.team.linked_branches(self._caller.user, self._now)
@@ -70,7 +71,10 @@ class Corrector:
         places = reachable(known.places, mapped, mentions)
         # With several decisions in it, the text says too much about each.
         texts = [text] if len(decisions) == 1 else [" ".join(d.subjects) for d in decisions]
-        said = (read_said(each, 0, len(each), known.vocabulary) for each in texts)
+        said = (
+            replace(read_said(words, 0, len(words), known.vocabulary), frozen=each.frozen)
+            for each, words in zip(typed, texts, strict=True)
+        )
         bound = [self._catalog.bind(places, *pair) for pair in zip(decisions, said, strict=True)]
         if not decisions[0].is_named and not bound[0]:
             raise CommandError("no_known_words")
@@ -80,8 +84,10 @@ class Corrector:
         ]
         if not any(placed):
             raise CommandError("no_repository")
+        ends = (each.end(self._now, self._catalog.zone_of(channel)) for each in typed)
         with self._store.database.writing():
-            return self._done("added", [i for each in placed for i in self._add(each, channel)])
+            pairs = zip(placed, ends, strict=True)
+            return self._done("added", [i for pair in pairs for i in self._add(*pair, channel)])
 
     def drop(self, target: str) -> CommandReply:
         with self._store.database.writing():
@@ -208,7 +214,9 @@ class Corrector:
         self._catalog.refresh_words()
         return self._told("taught", term=term)
 
-    def _add(self, placements: Sequence[Placement], channel: Channel) -> Iterator[Intent]:
+    def _add(
+        self, placements: Sequence[Placement], end: datetime | None, channel: Channel
+    ) -> Iterator[Intent]:
         number = None
         for each in placements:
             intent = chat_intent(
@@ -218,6 +226,7 @@ class Corrector:
                 branch=each.branch,
                 branch_rule=each.rule,
                 channel=channel,
+                named_end=end,
             )
             added = self._rows.add(
                 replace(intent, id=number), self._now, opted_in=self._caller.opts_in

@@ -1,11 +1,12 @@
 """Where a decision applies once a person has moved, named or bound it. Changes nothing itself."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from bot.services.chat.catalog import Catalog
 from bot.services.reports.wording import CommandError
 from intents.match.binding import bound_to
+from intents.match.frozen import frozen_at
 from intents.match.key_index import Setting
 from intents.match.said import read_said
 from intents.model import Decision, Key
@@ -54,10 +55,13 @@ class Placing:
         return {name: _unbound(decision) for name, decision in self._own.items()}
 
     def bound(self, choice: str) -> dict[str, Decision]:
-        """`choice` is a candidate's number or [REPOSITORY:]PATH::KEY."""
+        """`choice` is a candidate's number or [REPOSITORY:]PATH::KEY. A freeze takes a path too."""
         numbered = {str(n): str(key) for n, key in enumerate(self._placed.candidates, start=1)}
+        choice, lead = numbered.get(choice, choice), self._placed.lead.decision
+        if lead.forbids_changes and ("::" not in choice or choice.endswith("*")):
+            return {name: frozen_at(lead, area) for name, area in self._areas(choice).items()}
         result = {}
-        for name, setting in self._settings(numbered.get(choice, choice)).items():
+        for name, setting in self._settings(choice).items():
             before = self._own.get(name) or _unbound(self._placed.lead.decision)
             # An amount was checked only against the key that it was bound to.
             is_same = before.keys == (Key(setting.path, setting.entry.key),)
@@ -65,12 +69,24 @@ class Placing:
             result[name] = bound_to(decision, [setting], self._catalog.vocabulary)
         return result
 
+    def _searched(self, choice: str) -> tuple[str, Sequence[Collection[str]]]:
+        """The choice without its repository, and the repositories to look in, in turn."""
+        repository, _, rest = choice.partition(":")
+        if repository in self._known and rest[:1] not in ("", ":"):
+            return rest, [[repository]]
+        return choice, [self._own, self._of_channel]
+
+    def _areas(self, choice: str) -> Mapping[str, Key]:
+        path, searched = self._searched(choice)
+        for names in searched:
+            places = (place for name, place in self._known.items() if name in names)
+            if found := {p.name: a for p in places if p.keys and (a := p.keys.areas.at(path))}:
+                return found
+        raise CommandError("unknown_area")
+
     def _settings(self, choice: str) -> Mapping[str, Setting]:
+        choice, searched = self._searched(choice)
         path, _, key = choice.partition("::")
-        repository, _, rest = path.partition(":")
-        searched: tuple[Collection[str], ...] = (self._own, self._of_channel)
-        if rest and repository in self._known:
-            path, searched = rest, ([repository],)
         has_file = False
         for names in searched:
             in_file = [(n, each) for n in sorted(names) for each in self._in_file(n, path)]
@@ -86,6 +102,7 @@ class Placing:
     def _bound(self, names: Collection[str], decision: Decision, text: str) -> dict[str, Decision]:
         places = [place for name, place in self._known.items() if name in names]
         said = read_said(text, 0, len(text), self._catalog.vocabulary)
+        said = replace(said, frozen=text * decision.forbids_changes)
         return self._catalog.bind(places, decision, said)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from anchors.markup import code_span, visible
 from anchors.text import text_of
 from anchors.verify.report import Finding, Status
-from anchors.verify.wording import opposed, why_unconfirmed
+from anchors.verify.wording import why_unconfirmed
 from bot.services.code.briefing import HOOK_SECONDS, ReadBriefing
 from bot.services.edits.draft import MAX_FILE_LENGTH, Draft
 from bot.services.edits.file_edits import Copy, FileEdit, MisfitError
@@ -102,7 +102,7 @@ class Guard:
         if not self.only_advises:
             if failed := [each for each in findings if each.status is Status.FAIL]:
                 return HookReply(_listed(_REFUSED, failed, _ONLY_A_PERSON), blocks=True)
-            reported = [each for each in findings if _is_against_a_report(each, intents)]
+            reported = [f for f in findings if f.opposes and why_unconfirmed(f.opposes)]
             if untold := list(filter(self._is_first_refusal, reported)):
                 return HookReply(_listed(_REFUSED_ONCE, untold, _MAY_REPEAT), blocks=True)
             # It was repeated and let through, so the end of the turn does not raise it again.
@@ -173,11 +173,6 @@ class Guard:
 
 def _edits_of(call: ToolCall) -> list[FileEdit]:
     return [effect for effect in effects_of(call) if isinstance(effect, FileEdit)]
-
-
-def _is_against_a_report(finding: Finding, intents: Sequence[Intent]) -> bool:
-    intent = opposed(finding.evidence, intents)
-    return bool(intent and why_unconfirmed(intent))
 
 
 def _listed(heading: str, findings: Sequence[Finding], ending: str = "") -> str:

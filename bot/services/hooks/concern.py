@@ -18,7 +18,12 @@ _NAME = re.compile(r"[\w./-]*\w", re.ASCII)
 
 
 def bound_to(intents: Iterable[Intent], paths: Collection[str]) -> list[Intent]:
-    return [intent for intent in intents if any(path in paths for path in _files_of(intent))]
+    return [
+        intent
+        for intent in intents
+        if any(path in paths for path in _files_of(intent))
+        or any(key.holds(path) for key in intent.keys for path in paths)
+    ]
 
 
 def named_in(prompt: str, intents: Collection[Intent]) -> list[Intent]:

@@ -15,16 +15,12 @@ from anchors.config.moves import setting_changes
 from anchors.index.snapshot import Snapshot
 from anchors.verify.checks import Checks
 from anchors.verify.report import Finding, Status
-from anchors.verify.wording import opposed
 from bot.services.code.indexing import read_index_settings
 from bot.services.code.settings import load_code_settings
 from bot.services.edits.draft import Draft
 from bot.services.hooks.turn import AgentTurn
 from intents.merge.keyed import has_direction
 from intents.model import Intent, Key
-
-# Such a finding has the line that the key used to be on.
-_REMOVAL = "` is removed, against "
 
 
 def against_edit(
@@ -43,15 +39,13 @@ def against_edit(
     branch = Change.up_to(now, None)
     first = {path: branch.origins.get(origin, origin) for path, origin in origins.items()}
     whole = replace(branch, after=step.after, origins={**branch.origins, **first})
-    undoings = (
-        replace(each, status=Status.UNKNOWN) for each in caused if _undoes(each, whole, intents)
-    )
+    undoings = (replace(each, status=Status.UNKNOWN) for each in caused if _undoes(each, whole))
     return _also_in(_against(whole, config, intents), caused) or list(undoings)
 
 
-def _undoes(finding: Finding, branch: Change, intents: Sequence[Intent]) -> bool:
+def _undoes(finding: Finding, branch: Change) -> bool:
     """The step takes back all that the branch had done for a decision, before any sync saw it."""
-    intent = opposed(finding.evidence, intents)
+    intent = finding.opposes
     if not (intent and intent.keys and finding.file and has_direction(intent.decision)):
         return False
     changes = setting_changes([branch.file(finding.file)]).changes
@@ -65,7 +59,7 @@ def against_turn(
     caused = [
         each
         for each in _against(Change.up_to(now, base), config, intents)
-        if turn.wrote(top, each.file or "", None if _REMOVAL in each.evidence else each.line)
+        if turn.wrote(top, each.file or "", None if each.is_removal else each.line)
     ]
     if not caused:
         return []
@@ -79,7 +73,7 @@ def against_turn(
 def _against(change: Change, config: Path | None, intents: Sequence[Intent]) -> list[Finding]:
     checks = Checks(intents)
     checks.check_decisions(change, read_index_settings(config), load_code_settings(config).roles)
-    return [each for each in checks.findings() if opposed(each.evidence, intents)]
+    return [each for each in checks.findings() if each.opposes]
 
 
 def _also_in(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:

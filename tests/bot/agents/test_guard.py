@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 from datetime import timedelta
 from json import dumps
 
@@ -11,7 +12,7 @@ from bot.services.hooks.agent_memory import SessionFile
 from bot.services.hooks.checkout import find_checkout
 from bot.services.hooks.reply import HookReply
 from bot.services.hooks.turn import note_turn
-from intents.model import utc_now
+from intents.model import Action, utc_now
 from tests.anchors.pack.shop import BRANCH, FILES, STORE
 from tests.bot.agents.team import decide, live
 from tests.canary import CANARY, assert_absent
@@ -252,3 +253,23 @@ def test_before_the_first_commit(repository):
     repository.write({"new.ts": IMPORT})
     handed = guard(repository).at_stop().text
     assert ("new.ts" in handed, "old.ts" in handed) == (True, False)
+
+
+def test_a_freeze_refuses_edits_in_its_folder_but_not_putting_a_file_back(shop):
+    freeze = live("avoid", "config", key="config/::*")
+    decide(shop, replace(freeze, decision=replace(freeze.decision, forbids=Action.UPDATE)))
+    begin_turn(shop)
+    refusal = propose(shop, file_path="config/new.txt", content="a\n")
+    assert (refusal.blocks, "is frozen, against `freeze-config`" in refusal.text) == (True, True)
+    assert resize(shop, 10, 50).blocks
+    assert propose(shop, file_path="configure.txt", content="a\n") == HookReply()
+    assert not propose(shop, command=f"cp {CONFIG} copy.yaml").blocks
+    shop.write(sized(50))
+    assert not resize(shop, 50, 10).blocks
+    shop.write({"config/new.txt": "a\n"})
+    assert not propose(
+        shop, input="*** Begin Patch\n*** Delete File: config/new.txt\n*** End Patch"
+    ).blocks
+    assert propose(shop, input=f"*** Begin Patch\n*** Delete File: {CONFIG}\n*** End Patch").blocks
+    (shop.path / CONFIG).unlink()
+    assert f"`{CONFIG}` is deleted" in guard(shop).at_stop().text
