@@ -17,6 +17,7 @@ from bot.services.chat.commands import Commands
 from bot.services.chat.door import ChatServices
 from bot.services.chat.events import Event
 from bot.services.chat.listening import Listening
+from bot.services.chat.understanding import Understanding
 from bot.services.operations.vitals import Vitals
 from bot.settings import Settings
 from intents.errors import SettingsError
@@ -82,7 +83,8 @@ class Shift(threading.Thread):
         stack.callback(worker.stop)
         commands = Commands(store, clock, catalog, settings.maintainers)
         listening = Listening(store, clock, settings.share_private)
-        services = ChatServices(settings, store, clock, worker, commands, listening)
+        understanding = Understanding(store, clock, catalog, commands)
+        services = ChatServices(settings, store, clock, worker, commands, understanding, listening)
         # A full collection over the modules and word lists would stall every acknowledgement.
         gc.collect()
         gc.freeze()

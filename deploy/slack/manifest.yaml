@@ -3,6 +3,9 @@ display_information:
   name: Intent Anchors
   description: Turns decisions made in chat into 24-hour tags for coding agents. Keeps no message text.
 features:
+  app_home:
+    home_tab_enabled: true
+    messages_tab_enabled: false
   bot_user:
     display_name: anchors
     always_online: false
@@ -18,7 +21,7 @@ oauth_config:
       - channels:read     # their names and topics, and which of them a caller belongs to
       - groups:history    # the same two for private channels, and to notice
       - groups:read       #   that a public channel was made private
-      - chat:write        # post the digest, and announce a standing rule
+      - chat:write        # reply to a speaker alone, post the digest, and announce a standing rule
       - commands          # /anchors
       - reactions:read    # a thumbs-up accepts a proposal
       - reactions:write   # the anchor mark; not needed with [slack] reaction = false
@@ -34,6 +37,9 @@ settings:
       - message.channels
       - message.groups
       - reaction_added
+      # App Home is drawn when it is opened, and again for someone who leaves a channel.
+      - app_home_opened
+      - member_left_channel
       # Each of these can change which channels are watched, or who reads them.
       - member_joined_channel
       - channel_left

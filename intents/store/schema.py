@@ -145,6 +145,8 @@ speaker_links = Table(
     Column("ends_at", UtcTime, nullable=False),
 )
 
+quiet_speakers = Table("quiet_speakers", metadata, Column("speaker_key", Text, primary_key=True))
+
 terms = Table("terms", metadata, Column("term", Text, primary_key=True))
 
 repositories = Table(

@@ -1,4 +1,4 @@
-"""What the team has told the bot: its repositories, its terms, and who works on which branch."""
+"""What the team has told the bot: its repositories, its terms, and each person's own settings."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 from intents.store.database import Database
 from intents.store.history_schema import branches, pull_requests, sync_positions
 from intents.store.keys import Keys
-from intents.store.schema import intents, repositories, speaker_links, terms
+from intents.store.schema import intents, quiet_speakers, repositories, speaker_links, terms
 from intents.store.token_schema import api_tokens
 
 _LINKS_AT = select(speaker_links).where(
@@ -65,6 +65,28 @@ class Team:
             for repository, branch in linked.items():
                 row = common | {"repository": repository, "branch": branch}
                 connection.execute(speaker_links.insert().values(row))
+
+    def set_quiet(self, user: str, is_quiet: bool) -> None:
+        """Whether the bot leaves the person's decisions unanswered."""
+        key = {"speaker_key": self._keys.speaker(user)}
+        with self._database.writing() as connection:
+            connection.execute(quiet_speakers.delete().filter_by(**key))
+            if is_quiet:
+                connection.execute(quiet_speakers.insert().values(key))
+
+    def is_quiet(self, user: str) -> bool:
+        query = select(quiet_speakers).filter_by(speaker_key=self._keys.speaker(user))
+        with self._database.reading() as connection:
+            return connection.scalar(query) is not None
+
+    def forget(self, user: str) -> int:
+        """Erase the person's own settings, and count them."""
+        key = self._keys.speaker(user)
+        with self._database.writing() as connection:
+            deletions = (
+                t.delete().filter_by(speaker_key=key) for t in (speaker_links, quiet_speakers)
+            )
+            return sum(connection.execute(each).rowcount for each in deletions)
 
     def linked_branches(self, user: str, moment: datetime) -> dict[str, str]:
         values = {"key": self._keys.speaker(user), "moment": moment}

@@ -85,6 +85,12 @@ class Vocabulary:
         """The term that the whole of `spelling` names."""
         return self._index.exactly(spelling)
 
+    def terms_starting(self, start: str) -> list[str]:
+        """The shortest first, and no environment."""
+        found = (t for t in self._terms.values() if t.kind is not Kind.ENVIRONMENT)
+        names = sorted(term.name for term in found if term.name.startswith(start))
+        return sorted(names, key=len)
+
     def kind(self, term: str) -> Kind | None:
         known = self._terms.get(term)
         return known.kind if known else None

@@ -5,6 +5,8 @@ with FakeSlack() as slack:       # start the bot with slack.environment
     slack.wait_until_connected()
     said = slack.say(infra, "let's raise the redis pool").wait()    # .ts, .latency
     status = slack.ask("status")
+    reply = slack.press(slack.reply_to(ALICE), "Right")             # as it is drawn again
+    home = slack.press(slack.open_home(BOB), "Another key", BOB, typed="pool")
 
 Faults: drop_sockets, silence_sockets, ask_to_reconnect, sockets.loses_events, limit (429),
 failures, delays and scopes.
@@ -19,7 +21,7 @@ from aiohttp import web
 
 from tests.daemon import eventually
 from tests.fakes.slack_api import APP_TOKEN, BOT, BOT_TOKEN, MANIFEST, OTHER_TEAM, TEAM, WebApi
-from tests.fakes.slack_blocks import refusal, shown
+from tests.fakes.slack_blocks import control, offered, refusal, shown
 from tests.fakes.slack_socket import Delivery, Sockets
 
 ALICE, BOB = "U0ALICE", "U0BOB"
@@ -122,8 +124,7 @@ class FakeSlack(WebApi):
 
     def event(self, event, *, first_attempt=0):
         """Any event. Each call has a new event_id, as Slack's duplicates do."""
-        body = {"type": "event_callback", "team_id": TEAM, "event_id": f"Ev{self.timestamp()}"}
-        return self.deliver(Delivery("events_api", {**body, "event": event}), first_attempt)
+        return self.deliver(self._envelope(event), first_attempt)
 
     def command(self, text, user=ALICE, channel="D0DIRECT"):
         payload = {"command": "/anchors", "text": text, "user_id": user, "channel_id": channel}
@@ -137,13 +138,47 @@ class FakeSlack(WebApi):
         assert refusal(answer) is None
         return shown(answer)
 
-    def click(self, control, user=ALICE, channel="D0DIRECT", *, option=0):
+    def click(self, control, user=ALICE, channel="D0DIRECT", *, option=0, ephemeral=False):
         """Press one of slack_blocks.controls(message)."""
-        chosen = {"selected_option": control["options"][option]} if "options" in control else {}
-        payload = {"type": "block_actions", "team": {"id": TEAM}, "channel": {"id": channel}}
-        payload |= {"user": {"id": user, "team_id": self.users[user]["team_id"]}}
-        action = {**control, **chosen, "block_id": "block", "action_ts": self.timestamp()}
-        return self._deliver_answerable("interactive", {**payload, "actions": [action]})
+        container = {"type": "message", "channel_id": channel, "is_ephemeral": ephemeral}
+        payload = self._action(control, user, option)
+        payload |= {"container": container, "channel": {"id": channel}}
+        return self._deliver_answerable("interactive", payload)
+
+    def search(self, control, typed="", user=ALICE):
+        """The options that a menu shows for these letters."""
+        payload = self._from(user, "block_suggestion") | {"value": typed}
+        payload |= {name: control[name] for name in ("action_id", "block_id")}
+        return offered(self.deliver(Delivery("interactive", payload)).answer())
+
+    def press(self, surface, label, user=ALICE, *, typed="", option=0):
+        """Use a control of an ephemeral message or of App Home, and give what is then shown."""
+        pressed = control(surface, label)
+        if pressed["type"] == "external_select":
+            pressed["options"] = self.search(pressed, typed, user)
+        if surface.get("type") != "home":
+            channel = surface["channel"]
+            answer = self.click(pressed, user, channel, option=option, ephemeral=True).answer()
+            return {**answer, "channel": channel}
+        # It comes with no channel and no response URL.
+        payload = self._action(pressed, user, option) | {"container": {"type": "view"}}
+        return self._next_home(user, Delivery("interactive", {**payload, "view": surface}))
+
+    def reply_to(self, user):
+        """Wait for an ephemeral message that this person sees, and take it off `ephemerals`."""
+        found = eventually(lambda: [each for each in self.ephemerals if each["user"] == user], 10)
+        self.ephemerals.remove(found[0])
+        return found[0]
+
+    def open_home(self, user=ALICE):
+        assert "app_home_opened" in _SUBSCRIBED
+        event = {"type": "app_home_opened", "user": user, "channel": "D0DIRECT", "tab": "home"}
+        return self._next_home(user, self._envelope(event))
+
+    def leave(self, channel, user):
+        assert "member_left_channel" in _SUBSCRIBED
+        self.members[channel].remove(user)
+        return self.event({"type": "member_left_channel", "user": user, "channel": channel})
 
     def deliver(self, delivery, first_attempt=0):
         asyncio.run_coroutine_threadsafe(self.sockets.deliver(delivery, first_attempt), self._loop)
@@ -166,6 +201,25 @@ class FakeSlack(WebApi):
 
     def ask_to_reconnect(self):
         self.send_frame(json.dumps({"type": "disconnect", "reason": "refresh_requested"}))
+
+    def _envelope(self, event):
+        body = {"type": "event_callback", "team_id": TEAM, "event_id": f"Ev{self.timestamp()}"}
+        return Delivery("events_api", {**body, "event": event})
+
+    def _from(self, user, kind):
+        person = {"id": user, "team_id": self.users[user]["team_id"]}
+        return {"type": kind, "team": {"id": TEAM}, "user": person}
+
+    def _action(self, control, user, option):
+        chosen = {"selected_option": control["options"][option]} if "options" in control else {}
+        action = {**control, **chosen, "action_ts": self.timestamp()}
+        return self._from(user, "block_actions") | {"actions": [action]}
+
+    def _next_home(self, user, delivery):
+        before = self.homes.get(user)
+        self.deliver(delivery).wait()
+        eventually(lambda: self.homes.get(user) is not before, 10)
+        return self.homes[user]
 
     def _change(self, channel, message, now, deliver):
         before, self.messages[channel][message["ts"]] = (

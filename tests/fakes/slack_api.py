@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 from aiohttp import web
 
-from tests.fakes.slack_blocks import refusal
+from tests.fakes.slack_blocks import refusal, view_refusal
 
 MANIFEST = yaml.safe_load((Path(__file__).parents[2] / "deploy/slack/manifest.yaml").read_text())
 BOT_TOKEN, APP_TOKEN = "xoxb-loopback", "xapp-loopback"
@@ -41,8 +41,11 @@ class WebApi:
         self.users, self.channels = {}, {}
         self.members = defaultdict(set)
         self.messages = defaultdict(dict)
-        # What the bot posted, each with its channel. A private one has a `user`.
+        # What the bot posted, each with its channel.
         self.posts = []
+        # The ephemeral messages that their `user` can see, and by user the last App Home.
+        self.ephemerals, self.homes = [], {}
+        self.has_home_tab = MANIFEST["features"]["app_home"]["home_tab_enabled"]
         self.calls = Counter()
         # By method: a Slack error or an HTTP status to answer with, and seconds to wait first.
         self.failures, self.delays = {}, {}
@@ -200,15 +203,37 @@ class WebApi:
         return self._page("messages", listed, arguments)
 
     def _chat_postmessage(self, arguments):
+        channel = self._postable(arguments)
+        self.posts.append(arguments)
+        return {"channel": channel, "ts": self.timestamp()}
+
+    def _chat_postephemeral(self, arguments):
+        channel = self._postable(arguments)
+        if arguments.get("user") not in self.members[channel]:
+            raise ApiError("user_not_in_channel")
+        # "Ephemeral messages in threads are only shown if there is already an active thread."
+        thread = arguments.get("thread_ts")
+        if not thread or self.messages[channel].get(thread, {}).get("reply_count"):
+            self.ephemerals.append(arguments)
+        return {"message_ts": self.timestamp()}
+
+    def _views_publish(self, arguments):
+        view = arguments.get("view")
+        view = json.loads(view) if isinstance(view, str) else view
+        if not view or arguments.get("user_id") not in self.users:
+            raise ApiError("invalid_arguments")
+        if error := view_refusal(view) if self.has_home_tab else "not_enabled":
+            raise ApiError(error)
+        self.homes[arguments["user_id"]] = view
+        return {"view": view}
+
+    def _postable(self, arguments):
         channel = self._channel(arguments)
         if isinstance(arguments.get("blocks"), str):
             arguments["blocks"] = json.loads(arguments["blocks"])
         if error := "is_archived" if channel["is_archived"] else refusal(arguments):
             raise ApiError(error)
-        self.posts.append(arguments)
-        return {"channel": channel["id"], "ts": self.timestamp()}
-
-    _chat_postephemeral = _chat_postmessage
+        return channel["id"]
 
     def _reacted_to(self, arguments):
         channel, ts = self._channel(arguments)["id"], arguments["timestamp"]

@@ -25,6 +25,13 @@ class Delivery:
         self.answers = []
         self.sent_at = None
 
+    @property
+    def takes_payload(self):
+        is_search = (
+            isinstance(self.payload, dict) and self.payload.get("type") == "block_suggestion"
+        )
+        return is_search or self.kind == "slash_commands"
+
     def wait(self, seconds=10):
         assert self.acknowledged.wait(seconds), "not acknowledged"
         return self
@@ -85,7 +92,7 @@ class Sockets:
                 "envelope_id": envelope_id,
                 "type": delivery.kind,
                 "payload": delivery.payload,
-                "accepts_response_payload": delivery.kind == "slash_commands",
+                "accepts_response_payload": delivery.takes_payload,
                 "retry_attempt": attempt,
             }
             delivery.attempts += 1
@@ -113,6 +120,6 @@ class Sockets:
         delivery = self._unacknowledged.pop(reply["envelope_id"], None)
         if delivery and not delivery.acknowledged.is_set():
             delivery.latency = time.perf_counter() - delivery.sent_at
-            if reply.get("payload"):
+            if reply.get("payload") and delivery.takes_payload:
                 delivery.answers.insert(0, reply["payload"])
             delivery.acknowledged.set()

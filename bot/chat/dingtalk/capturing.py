@@ -2,15 +2,18 @@
 
 from bot.chat.dingtalk.notices import notice
 from bot.chat.dingtalk.translate import RobotMention, Utterance
+from bot.services.chat.caller import Caller
 from bot.services.chat.door import ChatServices
 from bot.services.chat.events import MAX_MESSAGE_CHARACTERS, Message
-from bot.services.chat.status import captured_report
 from bot.services.reports.report import Report
+from bot.services.reports.wording import Wording
 from intents.model import CHAT_LIFETIME, Channel, Pointer, State
 
 
-def capture(mention: RobotMention, group: Channel, services: ChatServices) -> Report | None:
-    """Returns after the commit; None if it was stored before. Raises AnchorsError if not stored."""
+def capture(
+    mention: RobotMention, group: Channel, sender: Caller, services: ChatServices
+) -> Report | None:
+    """Returns after the commit; None if no answer is due. Raises AnchorsError if not stored."""
     stored = services.store.messages
     messages = _messages(mention, group)
     changes = [services.worker.submit(message).result() for message in messages]
@@ -27,9 +30,13 @@ def capture(mention: RobotMention, group: Channel, services: ChatServices) -> Re
         return notice("unreadable", language)
     if not intents and (obstacle := _obstacle(messages, services)):
         return notice(obstacle, language)
+    if intents and not services.understanding.answers(sender.user):
+        return None
     # A mention that restates or reverses its quote is one decision, not two.
     standing = [intent for intent in intents if intent.state is not State.SUPERSEDED]
-    return captured_report(standing or intents, language, now)
+    numbers = list(dict.fromkeys(intent.id for intent in standing or intents if intent.id))
+    nothing = Report(Wording(language, now)("nothing_captured"))
+    return services.understanding.reply(sender, numbers) or nothing
 
 
 def _messages(mention: RobotMention, group: Channel) -> list[Message]:

@@ -99,17 +99,18 @@ class Mentions:
             )
             if group is None:
                 return notice("unwatched", self._language, group=mention.conversation)
+        sender = Caller(
+            platform=PLATFORM,
+            user=mention.member,
+            # The whole group reads the answer, whatever else the sender may see.
+            channels=frozenset([group.key] if group else []),
+            channel=group,
+            language=self._language,
+            opts_in=True,
+        )
         if is_command(mention.own.text):
-            return Caller(
-                platform=PLATFORM,
-                user=mention.member,
-                # The whole group reads the answer, whatever else the sender may see.
-                channels=frozenset([group.key] if group else []),
-                channel=group,
-                language=self._language,
-                opts_in=True,
-            )
-        return capture(mention, group, self._services) if group else self._notice("direct")
+            return sender
+        return capture(mention, group, sender, self._services) if group else self._notice("direct")
 
     def _answer_later(self, answer: Callable[[], None]) -> None:
         if not self._answers.offer(answer):

@@ -7,31 +7,26 @@ from dataclasses import replace
 from functools import partial
 
 from bot.chat.lane import Lane, describe
-from bot.chat.slack import blocks
-from bot.chat.slack.api import SlackError
-from bot.chat.slack.channels import joined_channels
+from bot.chat.slack import blocks, replies
+from bot.chat.slack.callers import FAILED, RefusedError, find_caller
 from bot.chat.slack.connection import Envelope
+from bot.chat.slack.home import Home
 from bot.chat.slack.pace import Pace
-from bot.chat.slack.people import Standing
 from bot.chat.slack.poster import SlackPoster
 from bot.chat.slack.team import SlackTeam
-from bot.chat.slack.translate import PLATFORM, Payload, part, parts, plain, string
-from bot.services.chat.caller import Caller, CommandReply
+from bot.chat.slack.translate import Payload, part, parts, plain, string
+from bot.services.chat.caller import CommandReply
 from bot.services.reports.report import Report
 from intents.errors import AnchorsError
 
 THREADS = 4
 MAX_WAITING = 100
-LOOK_UP_PATIENCE_SECONDS = 20
 # A response URL takes five posts.
 MAX_PAGES = 5
 
-REFUSED = "Only full members of this workspace can use this: not guests or external people."
-UNVERIFIED = (
-    "Slack did not confirm who you are and which channels you belong to, so nothing was done"
-)
 BUSY = "Too many commands are waiting. Try again in a moment."
 CUT_SHORT = "{} more pages are not shown. Name a branch to see less: /anchors status BRANCH"
+_REPLACING = {"response_type": "ephemeral", "replace_original": True}
 
 logger = logging.getLogger(__name__)
 
@@ -42,10 +37,13 @@ class _Request:
     def __init__(self, envelope: Envelope, typed: str) -> None:
         body = envelope.payload
         self.typed = typed
+        self.is_typed = "command" in body
         self.user = string(body, "user_id") or string(part(body, "user"), "id")
         self.team = string(body, "team_id") or string(part(body, "user"), "team_id")
         self.channel = string(body, "channel_id") or string(part(body, "channel"), "id")
         self.response_url = string(body, "response_url")
+        # The decisions of the reply that was clicked, which is drawn again in its place.
+        self.replaces: tuple[int, ...] = ()
         self.acknowledged = threading.Event()
         self._acknowledge = envelope.acknowledge
         self._once = threading.Lock()
@@ -59,8 +57,9 @@ class _Request:
 
 
 class Answers:
-    def __init__(self, team: SlackTeam, stopping: threading.Event, pace: Pace) -> None:
+    def __init__(self, team: SlackTeam, home: Home, stopping: threading.Event, pace: Pace) -> None:
         self._team = team
+        self._home = home
         self._pace = pace
         services = team.services
         self._poster = SlackPoster(team.api, services.settings, services.store, services.clock)
@@ -79,48 +78,39 @@ class Answers:
     def click(self, envelope: Envelope) -> None:
         action = next(iter(parts(envelope.payload, "actions")), {})
         request = _Request(envelope, string(part(action, "selected_option") or action, "value"))
+        view = part(envelope.payload, "view")
+        # Only what one person sees may be replaced: never the digest.
+        if part(envelope.payload, "container").get("is_ephemeral"):
+            request.replaces = replies.numbers_in(action)
         # Left unacknowledged, a click shows the person a warning sign.
-        if not request.typed or self._work.offer(partial(self._answer, request)):
+        if not request.typed or (
+            self._home.click(request.user, request.typed, view)
+            if view.get("type") == "home"
+            else self._work.offer(partial(self._answer, request))
+        ):
             request.acknowledge()
 
     def _answer(self, request: _Request) -> None:
         try:
-            report = self._announced(self._run(request))
+            messages = self._run(request)
+        except RefusedError as refusal:
+            messages = _pages(Report(str(refusal)))
         except Exception as error:
             logger.warning("a command failed: %s", describe(error))
-            # The cause may name the store's host or path, which is for the operator's eyes.
-            report = Report("That did not work. Try again; the bot's log has the cause.")
-        pages = blocks.split(report)
-        if hidden := len(pages[MAX_PAGES:]):
-            notes = (*report.notes, CUT_SHORT.format(hidden))
-            pages[MAX_PAGES - 1 :] = [replace(pages[MAX_PAGES - 1], notes=notes)]
-        for page in pages:
-            self._send(request, _private(page))
+            messages = _pages(Report(FAILED))
+        for message in messages:
+            self._send(request, message)
 
-    def _run(self, request: _Request) -> CommandReply:
-        try:
-            caller = self._caller(request)
-        except SlackError as error:
-            logger.warning("refused a command: %s", error)
-            return CommandReply(Report(f"{UNVERIFIED} ({error})."))
-        if caller is None:
-            return CommandReply(Report(REFUSED))
-        return self._team.services.commands.run(caller, request.typed)
-
-    def _caller(self, request: _Request) -> Caller | None:
-        """Nothing is remembered: someone who has just left a channel no longer sees it."""
-        team, user, patience = self._team, request.user, LOOK_UP_PATIENCE_SECONDS
-        standing = user and team.people.standing(user, team=request.team, patience=patience)
-        if standing is not Standing.MEMBER:
-            return None
-        joined = {each["id"] for each in joined_channels(team.api, patience=patience, user=user)}
-        watched = {room.channel.id: room.channel for room in team.directory.watched()}
-        return Caller(
-            platform=PLATFORM,
-            user=user,
-            channels=frozenset(f"{PLATFORM}:{channel_id}" for channel_id in joined),
-            channel=watched.get(request.channel) if request.channel in joined else None,
+    def _run(self, request: _Request) -> list[Payload]:
+        caller = find_caller(
+            self._team, request.user, their_team=request.team, channel=request.channel
         )
+        understanding = self._team.services.understanding
+        outcome = self._announced(understanding.run(caller, request.typed))
+        if not request.replaces:
+            return _pages(outcome)
+        redrawn = understanding.reply(caller, request.replaces, outcome=outcome) or outcome
+        return [{**replies.to_message(redrawn, request.replaces), **_REPLACING}]
 
     def _announced(self, reply: CommandReply) -> Report:
         notes = list(reply.report.notes)
@@ -134,11 +124,12 @@ class Answers:
 
     def _send(self, request: _Request, message: Payload) -> None:
         api = self._team.api
-        if request.acknowledge(message):
+        # A click's acknowledgement cannot carry an answer.
+        if request.acknowledge(message if request.is_typed else None) and request.is_typed:
             return
         if api.can_respond_at(request.response_url):
             # Or the answer to a click would replace the digest, for everyone.
-            api.respond(request.response_url, {**message, "replace_original": False})
+            api.respond(request.response_url, {"replace_original": False, **message})
         else:
             shown = {"text": message["text"], "blocks": message["blocks"]}
             api.call("chat.postEphemeral", channel=request.channel, user=request.user, **shown)
@@ -147,6 +138,14 @@ class Answers:
 def _acknowledge_by(deadline: float, request: _Request) -> None:
     request.acknowledged.wait(deadline - time.monotonic())
     request.acknowledge()
+
+
+def _pages(report: Report) -> list[Payload]:
+    pages = blocks.split(report)
+    if hidden := len(pages[MAX_PAGES:]):
+        notes = (*report.notes, CUT_SHORT.format(hidden))
+        pages[MAX_PAGES - 1 :] = [replace(pages[MAX_PAGES - 1], notes=notes)]
+    return [_private(page) for page in pages]
 
 
 def _private(page: Report) -> Payload:

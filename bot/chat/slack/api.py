@@ -173,7 +173,8 @@ class SlackApi:
         self, method: str, arguments: dict[str, Any]
     ) -> tuple[int, Payload, dict[str, str]]:
         # Slack reads JSON only in the methods that write.
-        sent: dict[str, Any] = {"json" if "blocks" in arguments else "params": dict(arguments)}
+        is_nested = "blocks" in arguments or "view" in arguments
+        sent: dict[str, Any] = {"json" if is_nested else "params": dict(arguments)}
         try:
             response = self.client.api_call(method, **sent)
         except SlackApiError as error:

@@ -1,10 +1,11 @@
-"""What `anchors doctor` finds out about Slack. It changes nothing."""
+"""What `anchors doctor` finds out about Slack. It changes nothing that anyone sees."""
 
 from collections.abc import Iterator, Sequence
 
-from bot.chat.slack.api import Installation, SlackApi
+from bot.chat.slack.api import Installation, SlackApi, SlackError
 from bot.chat.slack.channels import has_outsiders, is_watched, joined_channels
 from bot.chat.slack.credentials import APP_TOKEN, BOT_TOKEN
+from bot.chat.slack.home import NOT_ENABLED
 from bot.chat.slack.translate import Payload, string
 from bot.services.chat.door import DoctorCheck
 from bot.services.chat.listening import matches
@@ -16,7 +17,7 @@ PATIENCE_SECONDS = 30
 NEEDED_SCOPES = {
     "channels:history": "hear public channels",
     "channels:read": "list channels and their members",
-    "chat:write": "post the digest",
+    "chat:write": "reply to a speaker and post the digest",
     "commands": "answer /anchors",
     "reactions:read": "count a thumbs-up",
     "users:read": "tell members from guests",
@@ -24,6 +25,10 @@ NEEDED_SCOPES = {
 MARK_SCOPE = {"reactions:write": "mark captured messages"}
 PRIVATE_SCOPES = {"groups:history": "hear private channels", "groups:read": "list private channels"}
 _ADD_SCOPE = "add it under OAuth & Permissions > Bot Token Scopes, then reinstall the app"
+_HOME_IS_OFF = (
+    "off, and all else works without it. To have it, switch on App Home > Home Tab, and subscribe "
+    "to the bot events app_home_opened and member_left_channel"
+)
 
 
 def checks(settings: Settings) -> Iterator[DoctorCheck]:
@@ -41,6 +46,7 @@ def checks(settings: Settings) -> Iterator[DoctorCheck]:
         return
     yield DoctorCheck(BOT_TOKEN, True, f"signed in to {home.url or home.team}")
     yield from scope_checks(home, settings)
+    yield DoctorCheck("Slack App Home", True, _app_home(api, home))
     try:
         yield from _channels(api, settings)
     except AnchorsError as error:
@@ -61,6 +67,15 @@ def scope_checks(home: Installation, settings: Settings) -> Iterator[DoctorCheck
     if not missing:
         limit = "" if with_private else f"; private channels need {' and '.join(PRIVATE_SCOPES)}"
         yield DoctorCheck("Slack scopes", True, f"all granted{limit}")
+
+
+def _app_home(api: SlackApi, home: Installation) -> str:
+    """A bot's token cannot read the app's settings, so this draws the bot's own, empty, Home."""
+    try:
+        api.call("views.publish", user_id=home.bot_user, view={"type": "home", "blocks": []})
+    except SlackError as error:
+        return _HOME_IS_OFF if error.code == NOT_ENABLED else f"not checked: {error}"
+    return "on; if it stays empty, subscribe to the bot event app_home_opened"
 
 
 def _channels(api: SlackApi, settings: Settings) -> Iterator[DoctorCheck]:

@@ -13,12 +13,17 @@ from bot.chat.slack.connection import Connection, Envelope
 from bot.chat.slack.credentials import APP_TOKEN, BOT_TOKEN
 from bot.chat.slack.doctor import checks, scope_checks
 from bot.chat.slack.feed import Feed
+from bot.chat.slack.home import EVENTS as HOME_EVENTS
+from bot.chat.slack.home import Home
 from bot.chat.slack.intake import Intake
 from bot.chat.slack.pace import Pace
 from bot.chat.slack.people import People
 from bot.chat.slack.poster import SlackPoster
+from bot.chat.slack.replies import Replies
 from bot.chat.slack.routes import Routes
+from bot.chat.slack.searches import Searches
 from bot.chat.slack.team import SlackTeam
+from bot.chat.slack.translate import part
 from bot.chat.slack.upkeep import DELIVERY, CatchUp, Heartbeat
 from bot.services.chat.door import ChatDoor, ChatServices, DoctorCheck, OpenStore, Poster
 from bot.settings import Settings
@@ -115,22 +120,34 @@ class SlackDoor:
         directory = Directory(
             api, services.settings, services.store, services.clock, on_new=self._behind.set
         )
-        feed = Feed(api, services, stopping)
-        team = SlackTeam(services, api, home, directory, People(api, home), feed)
+        people = People(api, home)
+        replies = Replies(api, people, services, stopping)
+        feed = Feed(api, services, replies, stopping)
+        team = SlackTeam(services, api, home, directory, people, feed)
         with logged("listing Slack's channels"):
             directory.refresh()
         # The catch-up waits for the connection, or what is said in between would be missed.
         self._behind.clear()
         intake = Intake(team, stopping, catch_up=self._behind.set)
-        answers = Answers(team, stopping, self._pace)
+        app_home, searches = Home(team, stopping), Searches(team, stopping)
+        answers = Answers(team, app_home, stopping, self._pace)
         catch_up = CatchUp(team, self._connection, self._behind, stopping, self._pace)
 
         def hear(envelope: Envelope) -> None:
             catch_up.heard_event()
-            intake.accept(envelope)
+            is_for_home = part(envelope.payload, "event").get("type") in HOME_EVENTS
+            (app_home.event if is_for_home else intake.accept)(envelope)
 
-        routes = Routes(api.client, event=hear, command=answers.command, click=answers.click)
-        self._start([*intake.lane.threads, *feed.marks.threads, *answers.threads, catch_up.thread])
+        routes = Routes(
+            api.client,
+            event=hear,
+            command=answers.command,
+            click=answers.click,
+            search=searches.search,
+        )
+        for lane in (intake.lane, feed.marks, replies.lane, app_home.lane, searches.lane):
+            self._start(lane.threads)
+        self._start([*answers.threads, catch_up.thread])
         return routes
 
     def _start(self, threads: list[threading.Thread]) -> None:

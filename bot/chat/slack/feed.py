@@ -1,4 +1,4 @@
-"""Hands events to the capture worker, and marks the messages that it captured."""
+"""Hands events to the capture worker, marks what it captured, and has live ones answered."""
 
 import threading
 from collections import deque
@@ -9,9 +9,11 @@ from functools import partial
 
 from bot.chat.lane import Lane
 from bot.chat.slack.api import SlackApi, SlackError
+from bot.chat.slack.replies import Replies
 from bot.services.chat.door import ChatServices
 from bot.services.chat.events import Event, Message
 from intents.model import Pointer
+from intents.store.messages import MessageChange
 
 MARK = "anchor"
 MAX_WAITING_MARKS = 1_000
@@ -21,8 +23,11 @@ _NOTHING_TO_DO = ("already_reacted", "message_not_found", "no_reaction", "stoppi
 
 
 class Feed:
-    def __init__(self, api: SlackApi, services: ChatServices, stopping: threading.Event) -> None:
+    def __init__(
+        self, api: SlackApi, services: ChatServices, replies: Replies, stopping: threading.Event
+    ) -> None:
         self._api = api
+        self._replies = replies
         self._worker = services.worker
         self._marking = services.settings.slack.reaction
         self._overtaking: dict[str, deque[Event]] = {}
@@ -30,24 +35,19 @@ class Feed:
         # When the latest message given to it was sent, by Slack's clock.
         self.newest: datetime | None = None
 
-    def give(self, event: Event) -> None:
+    def give(self, event: Event) -> MessageChange:
         """Returns after the commit. Raises CaptureError."""
         change = self._worker.submit(event).result()
         if isinstance(event, Message):
             self.newest = max(event.sent_at, self.newest or event.sent_at)
-        if not self._marking:
-            return
-        holders = set(change.holders)
-        for holder in holders:
-            self.marks.offer(partial(self._react, "reactions.add", holder))
-        emptied = change.erased and not change.retained and event.pointer not in holders
-        if emptied and isinstance(event, Message):
-            self.marks.offer(partial(self._react, "reactions.remove", event.pointer))
+        if self._marking:
+            self._mark(event, change)
+        return change
 
     def give_live(self, event: Event) -> None:
         if (overtaking := self._overtaking.get(event.pointer.channel.id)) is not None:
             overtaking.append(event)
-        self.give(event)
+        self._replies.offer(event, self.give(event))
 
     @contextmanager
     def catching_up(self, channel_id: str) -> Iterator[None]:
@@ -58,7 +58,17 @@ class Feed:
         finally:
             del self._overtaking[channel_id]
         while overtaking:
-            self.give(overtaking.popleft())
+            event = overtaking.popleft()
+            self._replies.offer(event, self.give(event))
+
+    def _mark(self, event: Event, change: MessageChange) -> None:
+        """A reply reaches one person, and only while they are there. The mark tells the channel."""
+        holders = set(change.holders)
+        for holder in holders:
+            self.marks.offer(partial(self._react, "reactions.add", holder))
+        emptied = change.erased and not change.retained and event.pointer not in holders
+        if emptied and isinstance(event, Message):
+            self.marks.offer(partial(self._react, "reactions.remove", event.pointer))
 
     def _react(self, method: str, pointer: Pointer) -> None:
         target = {"channel": pointer.channel.id, "timestamp": pointer.message, "name": MARK}

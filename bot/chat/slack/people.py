@@ -9,6 +9,8 @@ from bot.chat.slack.translate import Payload, part, string
 
 MAX_REMEMBERED = 5_000
 REMEMBERED_SECONDS = 3_600
+# Short, since it decides what is shown. Without it, a burst of replies could starve the commands.
+MEMBER_REMEMBERED_SECONDS = 60
 
 
 class Standing(Enum):
@@ -25,6 +27,9 @@ class People:
         self._api = api
         self._home = home
         self._remembered = lru_cache(MAX_REMEMBERED)(lambda user, _hour: self.standing(user))
+        self._recent = lru_cache(MAX_REMEMBERED)(
+            lambda user, patience, _minute: self.standing(user, patience=patience)
+        )
 
     def standing(self, user: str, *, team: str = "", patience: float = 0) -> Standing:
         """As Slack has it now. `team` is the one that a payload gives for this person."""
@@ -47,6 +52,10 @@ class People:
             return Standing.BOT
         limited = ("is_restricted", "is_ultra_restricted", "deleted")
         return Standing.GUEST if any(map(profile.get, limited)) else Standing.MEMBER
+
+    def is_member(self, user: str, *, patience: float) -> bool:
+        minute = time.monotonic() // MEMBER_REMEMBERED_SECONDS
+        return self._recent(user, patience, minute) is Standing.MEMBER
 
     def may_decide(self, user: str | None, message: Payload, *, among_outsiders: bool) -> bool:
         """Whether the words of this message's author count."""

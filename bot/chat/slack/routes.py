@@ -1,4 +1,4 @@
-"""Bolt's part: telling events, commands and clicks apart."""
+"""Bolt's part: telling events, commands, clicks and searches apart."""
 
 import logging
 import re
@@ -23,7 +23,13 @@ class Routes:
     """A handler takes over the duty to acknowledge. Whatever has none is acknowledged here."""
 
     def __init__(
-        self, client: WebClient, *, event: Handler, command: Handler, click: Handler
+        self,
+        client: WebClient,
+        *,
+        event: Handler,
+        command: Handler,
+        click: Handler,
+        search: Handler,
     ) -> None:
         self._app = App(
             name="slack_bolt",
@@ -38,6 +44,7 @@ class Routes:
         self._app.event(_ANY)(_choosing(event))
         self._app.command(_ANY)(_choosing(command))
         self._app.block_action(_ANY)(_choosing(click))
+        self._app.block_suggestion(_ANY)(_choosing(search))
 
     def dispatch(self, envelope: Envelope) -> None:
         chosen: list[Handler] = []

@@ -15,19 +15,26 @@ def _not_blank(_: click.Context, __: click.Parameter, value: str | None) -> str 
 @click.option("--channel", callback=_not_blank, help="Name or id. Alone: all that was said there.")
 @click.option("--message", callback=_not_blank, help="A message's id (on Slack, its ts).")
 @click.option("--link", callback=_not_blank, help="A Slack message's link.")
-def forget_command(channel: str | None, message: str | None, link: str | None) -> None:
+@click.option("--user", callback=_not_blank, help="A person's id: their `link` and `replies off`.")
+def forget_command(
+    channel: str | None, message: str | None, link: str | None, user: str | None
+) -> None:
     """Erase the intents of a channel or a message, kept ones too. This cannot be undone."""
     from bot.resources import Resources
     from bot.services.chat.forget import Eraser
 
-    if bool(link) == bool(channel or message):
-        raise click.UsageError("give --channel, --message or both; or give --link alone")
+    if sum(map(bool, (link, user, channel or message))) != 1:
+        raise click.UsageError(
+            "give --channel, --message or both; or --link alone; or --user alone"
+        )
     with Resources(config_path()) as resources:
         eraser = Eraser(resources.existing_store(), resources.clock(), resources.erase_copies)
-        if link:
+        if user:
+            erased = eraser.person(user)
+        elif link:
             erased = eraser.link(link)
         elif message:
             erased = eraser.message(message, channel)
         else:
             erased = eraser.channel(channel or "")
-    click.echo(f"Erased {erased} intent{'' if erased == 1 else 's'}.")
+    click.echo(f"Erased {erased} {'setting' if user else 'intent'}{'' if erased == 1 else 's'}.")

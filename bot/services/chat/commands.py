@@ -53,6 +53,7 @@ _SYNTAX = {
     "name": _Syntax("name ID WORDS", ("命名",), r"#?\d+ .+"),
     "bind": _Syntax("bind ID PATH::KEY|none", ("绑定", "綁定"), r"#?\d+ (?:.+::.+|\d|none)"),
     "link": _Syntax("link BRANCH|none", ("关联", "關聯"), r"[!-~]+"),
+    "replies": _Syntax("replies on|off", ("回复", "回覆"), r"(?i:on|off)|开|開|关|關"),
     "pause": _Syntax("pause 2h", ("暂停", "暫停"), r"\d[\d.]* ?\w{1,7}"),
     "resume": _Syntax("resume", ("恢复", "恢復"), ""),
     "teach": _Syntax("teach WORD", ("学习", "學習"), r"\S+"),
@@ -64,6 +65,7 @@ _PREFIX = re.compile(r"\s*[/／]anchors(?![a-z])", re.IGNORECASE)
 _NAME = re.compile("|".join([*(name for name in _NAMES if not name.isascii()), r"\S*"]))
 # Phones turn two hyphens into a dash.
 _DASHES = re.compile(r"(?:^|(?<= ))[—–](?=[a-z])")
+_SWITCH = dict.fromkeys(("on", "开", "開"), True) | dict.fromkeys(("off", "关", "關"), False)
 _SINCE = ("--since", "since", "最近")
 _DATED = re.compile(rf"(?P<target>\S+ |#?\d+)(?:{_UNTIL}|(?=for ))(?P<end>.+)", re.IGNORECASE)
 _STANDING = ("--standing", "standing", "长期", "長期")
@@ -161,6 +163,8 @@ def _arrange(corrector: Corrector, name: str, words: list[str]) -> CommandReply 
     match name, words:
         case "link", [branch]:
             return corrector.link(branch)
+        case "replies", [switch] if switch.lower() in _SWITCH:
+            return corrector.replies(wanted=_SWITCH[switch.lower()])
         case "pause", [_, *_]:
             return corrector.pause(parse_duration(" ".join(words)))
         case "resume", []:

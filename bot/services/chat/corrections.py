@@ -195,6 +195,10 @@ class Corrector:
             return self._told("unlinked")
         return self._told("linked", days=LINK_LIFETIME.days, branch=next(iter(branches.values())))
 
+    def replies(self, *, wanted: bool) -> CommandReply:
+        self._store.team.set_quiet(self._caller.user, not wanted)
+        return self._told("replies_on" if wanted else "replies_off")
+
     def pause(self, span: timedelta) -> CommandReply:
         channel = self._channel()
         self._store.channels.ensure(channel)

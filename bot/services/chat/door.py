@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from bot.services.chat.capture_worker import CaptureWorker
     from bot.services.chat.commands import Commands
     from bot.services.chat.listening import Listening
+    from bot.services.chat.understanding import Understanding
     from bot.settings import Settings
     from intents.store.store import Store
 
@@ -50,6 +51,7 @@ class ChatServices:
     clock: Clock
     worker: "CaptureWorker"
     commands: "Commands"
+    understanding: "Understanding"
     listening: "Listening"
 
 

@@ -16,7 +16,7 @@ _SLACK_LINK = re.compile(r"/archives/(?P<channel>[A-Z0-9]+)/p(?P<seconds>\d+)(?P
 
 @dataclass(frozen=True)
 class Eraser:
-    """Each method returns how many intents it erased."""
+    """Each method returns how many it erased."""
 
     store: Store
     now: datetime
@@ -45,6 +45,10 @@ class Eraser:
             )
         message = f"{found['seconds']}.{found['fraction']}"
         return self._erase([f"slack:{found['channel']}"], message)
+
+    def person(self, user: str) -> int:
+        """Their settings. Their decisions cannot be found, since no author is stored."""
+        return self._scrubbed(self.store.team.forget(user))
 
     def _erase(self, channel_keys: list[str], message: str) -> int:
         keys = [key for each in channel_keys for key in keys_of_message(self.store, each, message)]

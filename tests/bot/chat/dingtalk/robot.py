@@ -9,6 +9,7 @@ from bot.services.chat.capture_worker import CaptureWorker
 from bot.services.chat.commands import Commands
 from bot.services.chat.door import ChatServices
 from bot.services.chat.listening import Listening
+from bot.services.chat.understanding import Understanding
 from bot.settings import Settings
 from bot.wiring import make_catalog
 from intents.model import CHAT_LIFETIME
@@ -36,12 +37,14 @@ class Robot:
         )
         worker.start()
         self._parts.callback(worker.stop)
+        commands = Commands(self.store, clock, catalog, loaded.maintainers)
         self.services = ChatServices(
             loaded,
             self.store,
             clock,
             worker,
-            Commands(self.store, clock, catalog, loaded.maintainers),
+            commands,
+            Understanding(self.store, clock, catalog, commands),
             Listening(self.store, clock, loaded.share_private),
         )
 

@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
@@ -24,9 +25,31 @@ def test_a_mention_is_stored_shared_and_answered_with_its_tag(robot, dingtalk):
     assert robot.shared_tags() == [TAG]
     assert f"**{TAG}**" in reply
     assert BRANCH in reply
-    assert f"keep {intent.id} · drop {intent.id}" in reply
+    assert "→ confirm 1 · drop 1 · keep 1 · bind 1 PATH::KEY · replies off" in reply
     assert "private" not in reply
     assert robot.watched() == {GROUP: GROUP_TITLE}
+
+
+def test_a_person_turns_replies_off_for_themselves_alone(robot, dingtalk):
+    assert "still note" in dingtalk.ask("回复 关")
+    unanswered = dingtalk.message(DECISION)
+    dingtalk.wait_ack(dingtalk.deliver(unanswered))
+
+    assert OTHER_TAG in dingtalk.ask(OTHER_DECISION, sender="cai")
+    assert "decision" in dingtalk.ask("中午吃什么")
+    robot.stop()
+    assert dingtalk.answers(unanswered) == []
+    assert set(robot.tags()) == {TAG, OTHER_TAG}
+
+
+def test_the_command_offered_for_a_named_end_keeps_it_until_then(start, dingtalk):
+    robot = start({"digest": {"timezone": "Asia/Shanghai"}})
+    reply = dingtalk.ask("let's raise the redis pool for 3 days")
+
+    [offered] = re.findall(r"keep 1 --until [\d: -]+\d", reply)
+    assert "kept" in dingtalk.ask(offered)
+    [intent] = robot.intents()
+    assert timedelta() <= intent.named_end - intent.expires_at < timedelta(minutes=1)
 
 
 def test_replies_are_chinese_by_default(start, dingtalk):

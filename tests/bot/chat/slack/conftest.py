@@ -12,6 +12,7 @@ from bot.services.chat.capture_worker import CaptureWorker
 from bot.services.chat.commands import Commands
 from bot.services.chat.door import ChatServices
 from bot.services.chat.listening import Listening
+from bot.services.chat.understanding import Understanding
 from bot.settings import Settings
 from bot.wiring import make_catalog
 from intents.model import utc_now
@@ -43,12 +44,14 @@ class Bot:
         )
         worker.start()
         self._running.callback(worker.stop)
+        commands = Commands(self.store, clock, catalog, loaded.maintainers)
         services = ChatServices(
             loaded,
             self.store,
             clock,
             worker,
-            Commands(self.store, clock, catalog, loaded.maintainers),
+            commands,
+            Understanding(self.store, clock, catalog, commands),
             Listening(self.store, clock, loaded.share_private),
         )
         self.door = SlackDoor(services, replace(BRISK, **(pace or {})))

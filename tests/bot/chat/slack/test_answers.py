@@ -1,6 +1,6 @@
 import pytest
 
-from bot.chat.slack.answers import REFUSED, UNVERIFIED
+from bot.chat.slack.callers import REFUSED, UNVERIFIED
 from bot.services.chat.caller import CommandReply
 from bot.services.chat.commands import Commands
 from bot.services.reports.report import Line, Report, Section
@@ -101,7 +101,7 @@ def test_without_a_response_url_of_slacks_the_answer_is_still_private(
             f"http://{slack.address.replace('127.0.0.1', 'localhost')}/respond/0"
         )
     slack.deliver(Delivery("interactive", {**click, "actions": [action]}))
-    assert bot.wait(lambda: slack.posts)[0]["user"] == BOB
+    assert "/anchors status" in shown(slack.reply_to(BOB))
     assert slack.calls["chat.postEphemeral"] == 1
 
 

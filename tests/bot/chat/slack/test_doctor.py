@@ -51,3 +51,13 @@ def test_missing_invitations_and_channels_are_named(slack, infra):
 
 def test_watching_nothing_is_a_fault(slack):
     assert len(faults()) == 2
+
+
+def test_a_home_tab_that_is_off_is_named_and_is_no_fault(slack, infra):
+    def home():
+        return next(each for each in doctor.checks(Settings()) if "Home" in each.subject).detail
+
+    assert home().startswith("on")
+    slack.has_home_tab = False
+    assert "switch on App Home > Home Tab" in home()
+    assert faults() == []
