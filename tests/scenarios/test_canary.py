@@ -15,7 +15,7 @@ from intents.store.store import Store
 from tests.canary import CANARY, assert_absent, sightings
 from tests.daemon import ANCHORS, Daemon
 from tests.fakes.slack import ALICE, BOB, FakeSlack
-from tests.fakes.slack_blocks import controls
+from tests.fakes.slack_blocks import control, controls
 from tests.fakes.slack_socket import Delivery
 
 DECISION = f"let's raise the redis pool for {CANARY}. The password is {CANARY}"
@@ -34,6 +34,7 @@ SAYINGS = (
 )
 VERBS = ("", "status", "add", "add upgrade redis on", "drop", "drop --since", "keep", "move 1")
 VERBS += ("name 1", "name 1 redis", "link", "pause", "teach", "help", "keep 1 --until")
+VERBS += ("confirm", "replies")
 
 
 @pytest.fixture
@@ -60,6 +61,7 @@ def test_the_daemon_keeps_no_text(repository, tmp_path, disk):
             _converse(slack, infra, deliver=True)
             _send_malformed(slack, infra)
             answers = _command_and_click(slack, infra)
+            surfaces = _use_reply_and_home(slack, infra)
             _fail_the_store(slack, infra, daemon, tmp_path / "intents.db")
             slack.failures["conversations.history"] = f"<html>{CANARY}</html>"
             slack.drop_sockets()
@@ -69,7 +71,7 @@ def test_the_daemon_keeps_no_text(repository, tmp_path, disk):
             daemon.kill()
     assert b"redis" in (tmp_path / "intents.db-wal").read_bytes()
     assert "increase-redis-pool" in json.dumps(answers)
-    assert_absent(tmp_path, daemon.log, answers, slack.posts, metrics)
+    assert_absent(tmp_path, daemon.log, answers, surfaces, slack.ephemerals, slack.posts, metrics)
 
 
 def test_detect_and_replay_keep_no_text(repository, tmp_path, tmp_path_factory, disk):
@@ -171,6 +173,27 @@ def _command_and_click(slack, channel):
     for each in asked:
         each.answer()
     return [each.answers for each in (status, *asked)]
+
+
+def _use_reply_and_home(slack, channel):
+    slack.members[channel].add(user := slack.add_user("U0CAROL"))
+    slack.say(channel, f"let's upgrade {CANARY}", user)
+    unnamed = slack.reply_to(user)
+    named = slack.press(unnamed, "Name it", user, typed=f"{CANARY} grafa")
+    home = slack.open_home(user)
+    seen = [unnamed, named, home, slack.press(home, "Pick a key", user, typed=CANARY)]
+    search, button = control(unnamed, "Name it"), control(named, "Right")
+    seen += [slack.search(search, CANARY), slack.search({**search, "action_id": CANARY})]
+    for forged in ({"value": f"bind 1 {CANARY}"}, {"block_id": f"0:reply 1 {CANARY}"}):
+        seen.append(slack.click(button | forged, user, channel, ephemeral=True).answer())
+    forged_home = {
+        "type": "home",
+        "private_metadata": CANARY,
+        "blocks": [{"type": "actions", "elements": [button | {"value": f"name 1 {CANARY}"}]}],
+    }
+    seen.append(slack.press(forged_home, "Right", user))
+    assert all("upgrade-grafana" in json.dumps(each) for each in (named, home))
+    return seen
 
 
 def _fail_the_store(slack, channel, daemon, file):
