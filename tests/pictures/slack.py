@@ -52,7 +52,7 @@ def workspace():
 
 
 def main(folder):
-    os.makedirs(folder, exist_ok=True)
+    Path(folder).mkdir(parents=True, exist_ok=True)
     parts = []
     with workspace() as (slack, infra):
         for text in SAYINGS:
