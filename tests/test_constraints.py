@@ -24,3 +24,12 @@ def test_every_dependency_is_pinned_within_its_range():
 
 def test_the_pins_name_no_index():
     assert "://" not in PINS
+
+
+def test_the_client_asks_for_what_the_full_install_does_or_less():
+    full, client = (
+        tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+        for folder in (ROOT, ROOT / "deploy" / "client")
+    )
+    assert set(client["dependencies"]) < set(full["dependencies"])
+    assert all(client[key] == full[key] for key in ("scripts", "requires-python"))

@@ -3,11 +3,11 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
-from importlib.metadata import version
 from urllib.parse import quote
 
 from anchors.markup import visible
 from anchors.verify.report import CONSISTENCY, EXISTENCE, NEGATIVE, REMINDER, Finding, Status
+from intents.release import VERSION
 
 _RULES = {
     EXISTENCE: "The project's modules, symbols and config keys that new code uses exist",
@@ -38,7 +38,7 @@ def as_json(findings: Sequence[Finding]) -> str:
 def as_sarif(findings: Sequence[Finding]) -> str:
     """Only findings in a file: GitHub refuses a result without a location."""
     rules = [{"id": kind, "shortDescription": {"text": rule}} for kind, rule in _RULES.items()]
-    driver = {"name": "intent-anchors", "version": version("intent-anchors"), "rules": rules}
+    driver = {"name": "intent-anchors", "version": VERSION, "rules": rules}
     results = [
         {
             "ruleId": each.kind,

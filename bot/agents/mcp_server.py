@@ -9,12 +9,12 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
 
 from anchors.markup import visible
 from bot.agents.formats import Json
 from bot.agents.mcp_tools import Tool
 from bot.services.hooks.detached import explained
+from intents.release import VERSION
 
 MAX_MESSAGE_BYTES = 16 * 2**20
 # The newest first. Tools are alike in all of them.
@@ -73,7 +73,7 @@ class _Server:
         return {
             "protocolVersion": protocol if protocol in _PROTOCOLS else _PROTOCOLS[0],
             "capabilities": {"tools": {}},
-            "serverInfo": {"name": "intent-anchors", "version": version("intent-anchors")},
+            "serverInfo": {"name": "intent-anchors", "version": VERSION},
             "instructions": self._about,
         }
 

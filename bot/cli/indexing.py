@@ -7,16 +7,13 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from anchors.graph.graph import Graph
 from anchors.index.index import Index
 from bot.services.code.indexing import IndexReport, open_repository, update_index
-
-if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
 
 QUIET_SECONDS = 1.0
 # Without a terminal, progress is a line this often.
@@ -51,21 +48,17 @@ class _Display(ExitStack):
     def __init__(self) -> None:
         super().__init__()
         self._silent_until = time.monotonic() + QUIET_SECONDS
-        self._bar: tuple[Progress, TaskID] | None = None
+        self._bar: Any = None
 
     def show(self, stage: str, done: int, total: int) -> None:
         if time.monotonic() < self._silent_until:
             return
         if sys.stderr.isatty():
-            bar, task = self._bar = self._bar or self._start_bar()
-            bar.update(task, description=stage, completed=done, total=total)
+            if self._bar is None or self._bar.label != stage:
+                self.close()
+                bar = click.progressbar(length=total, label=stage, file=sys.stderr)
+                self._bar = self.enter_context(bar)
+            self._bar.update(done - self._bar.pos)
         else:
             click.echo(f"{stage}: {done:,} of {total:,} files", err=True)
             self._silent_until = time.monotonic() + LOG_SECONDS
-
-    def _start_bar(self) -> tuple["Progress", "TaskID"]:
-        from rich.console import Console
-        from rich.progress import Progress
-
-        bar = self.enter_context(Progress(console=Console(stderr=True), transient=True))
-        return bar, bar.add_task("")

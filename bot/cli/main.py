@@ -7,6 +7,7 @@ import click
 
 from bot.cli.options import config_option
 from intents.errors import AnchorsError
+from intents.release import VERSION
 
 # The headings of `--help`. Under each, a module in commands/ and its `NAME_command` functions.
 _TASKS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -84,10 +85,15 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except AnchorsError as error:
             raise _BadInput(str(error)) from None
+        except ModuleNotFoundError as error:
+            raise _BadInput(
+                f"this needs {error.name}, which is not installed. The small client lacks it: "
+                "install intent-anchors in place of intent-anchors-client"
+            ) from None
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="intent-anchors")
+@click.version_option(VERSION)
 @config_option
 def main() -> None:
     """Catch decisions made in chat, and hand them to coding agents in a small context pack."""

@@ -4,6 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from intents.vocabulary.word_lists import DATA, read_lines
+
+SIMPLIFIED_FORMS = DATA / "simplified.txt"
+
 _FIRST_HAN, _LAST_HAN = "\u4e00", "\u9fff"
 _HAN = re.compile(f"[{_FIRST_HAN}-{_LAST_HAN}]")
 _TOKEN = re.compile(
@@ -66,10 +70,6 @@ def parts_of(folded: str) -> list[str]:
 
 @cache
 def _simplified_forms() -> dict[int, int]:
-    from opencc import OpenCC
-
     # One table for all characters: conversion by phrase could move offsets, and is slower.
-    codes = range(ord(_FIRST_HAN), ord(_LAST_HAN) + 1)
-    converted = OpenCC("t2s").convert("\n".join(map(chr, codes))).split("\n")
-    pairs = zip(codes, map(ord, converted), strict=True)
-    return _PLAIN_FORMS | {code: simple for code, simple in pairs if code != simple}
+    pairs = (pair for _, line in read_lines(SIMPLIFIED_FORMS) for pair in line.split())
+    return _PLAIN_FORMS | {ord(pair[0]): ord(pair[1]) for pair in pairs}

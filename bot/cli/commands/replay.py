@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -84,15 +85,11 @@ def _replay_export(
 
 
 def _with_progress(steps: Iterable[Step]) -> Iterable[Step]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(
+        steps, label="Reading", show_pos=True, file=sys.stderr, hidden=hidden
     ) as bar:
-        yield from bar.track(steps, description="Reading")
+        yield from bar
 
 
 def _complaint(summary: "Summary") -> str:

@@ -109,7 +109,6 @@ def test_listing_every_command_imports_nothing_heavy():
         "pydantic",
         "sqlalchemy",
         "git",
-        "rich",
         "slack_sdk",
         "tree_sitter",
         "httpx",

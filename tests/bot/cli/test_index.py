@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -37,6 +38,19 @@ def test_a_long_run_shows_progress_on_stderr(repository, anchors, monkeypatch):
     assert json.loads(result.stdout)["parsed"] == 1
 
 
+def test_a_terminal_gets_a_bar_for_each_stage(monkeypatch, capsys):
+    monkeypatch.setattr(indexing, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with indexing._Display() as display:
+        for step in (("Parsing", 1, 4), ("Parsing", 2, 4), ("Linking", 3, 3)):
+            display.show(*step)
+    bars = [line.split("\r")[-1] for line in capsys.readouterr().err.split("\n")]
+    assert [re.search(r"([A-Z]\w+)  \[.* (\d+)%", bar).groups() for bar in bars[:2]] == [
+        ("Parsing", "50"),
+        ("Linking", "100"),
+    ]
+
+
 def test_settings_exclude_files(repository, anchors):
     repository.write({"anchors.toml": '[index]\nexclude = ["old/"]', "old/a.py": ""})
     assert "Skipped: 1 excluded" in anchors("index").stdout
@@ -64,4 +78,4 @@ def test_index_imports_nothing_heavy(repository):
     )
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "tree_sitter" in modules
-    assert not {"pydantic", "sqlalchemy", "git", "rich", "multiprocessing"}.intersection(modules)
+    assert not {"pydantic", "sqlalchemy", "git", "multiprocessing"}.intersection(modules)
