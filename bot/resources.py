@@ -17,7 +17,6 @@ from bot.secrets import read_secret
 from bot.services.code.briefing import ReadBriefing, ask_daemon, is_remote
 from bot.services.code.rules import with_rules
 from bot.services.repositories import (
-    WatchedRepository,
     is_name_guessed,
     local_data_directory,
     locate,
@@ -32,7 +31,9 @@ from intents.model import Clock, utc_now
 from intents.store.briefing import Briefing
 
 if TYPE_CHECKING:
+    from bot.services.organizations import Watchlist
     from bot.settings import Settings
+    from intents.store.following import Followed
     from intents.store.store import Store
 
 _Runner = Callable[[Callable[[], None]], object]
@@ -75,8 +76,9 @@ class Resources:
         return self._place.data_directory
 
     @cached_property
-    def repositories(self) -> tuple[WatchedRepository, ...]:
+    def repositories(self) -> "Watchlist":
         """Those configured, or else the current one, if there is one."""
+        from bot.services.organizations import Watchlist
         from bot.settings import RepositorySettings
 
         entries = self.settings.repositories
@@ -85,11 +87,15 @@ class Resources:
         store = self.settings.store
         if self._has_own_unnamed_store():
             self.existing_store()
-        found = tuple(locate(entry, self._base, self.data_directory, store) for entry in entries)
-        names = [repository.name for repository in found]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise SettingsError(f"repositories: two are called {twice}; give one another name")
-        return found
+        data = self.data_directory
+        listed = [
+            locate(each, self._base, data, store) for each in entries if not each.organization
+        ]
+        return Watchlist(listed, entries, data, self._followed)
+
+    def _followed(self) -> list["Followed"]:
+        store = self.store_if_any()
+        return store.following.every() if store else []
 
     @property
     def store_url(self) -> str:
@@ -164,17 +170,25 @@ class Resources:
     def existing_store(self) -> "Store":
         """For readers: creates a store only where a daemon would look for one."""
         if not self.has_store and not self.settings.store:
-            self.require_repositories()
+            self.register_repositories()
         return self.store
 
     def require_repositories(self) -> None:
-        """Check that intents have somewhere to go, and tell the store the repositories' names."""
+        """Check that intents have somewhere to go, which may take an organisation's listing."""
+        self.register_repositories()
         if not self.repositories:
+            from bot.services.sync.following import follow_first
+
+            follow_first(self.repositories, self.store, self.clock)
+
+    def register_repositories(self) -> None:
+        """Tell the store the names of those that are listed one by one."""
+        if not (self.repositories or self.repositories.organizations):
             raise SettingsError(
                 f"{self.directory} is not in a git repository; run this in one, "
                 "or list [[repositories]] in anchors.toml"
             )
-        for repository in self.repositories:
+        for repository in self.repositories.listed:
             # A mirror's new address comes from whoever runs the daemon, and means that it moved.
             is_checkout = repository.settings.path and self.settings.may_share_store
             if is_checkout and is_name_guessed(repository, self.settings.store):
@@ -222,7 +236,7 @@ def stored_briefing(
         return read.briefing
     with Resources(config, directory, clock=lambda: now) as resources:
         store = resources.existing_store()
-        return store.queries.briefing(place.name_among(store.team.repositories()), branch, now)
+        return store.queries.briefing(place.name_among(store.following.registered()), branch, now)
 
 
 def find_data_directory(config: Path | None, directory: Path) -> Path:

@@ -1,7 +1,6 @@
 """The settings that say where intents are, read without pydantic so that hooks can afford them."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -11,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Self
 from bot.config_file import open_config
 from bot.free_settings import FREE
 from bot.secrets import read_secret
-from bot.services.code.briefing import name_by_remote
 from bot.services.repositories import (
     SQLITE,
     STORE_FILE,
@@ -23,6 +21,7 @@ from bot.services.repositories import (
 )
 from intents.errors import StoreError
 from intents.store.outlived import MAX_RETENTION
+from intents.store.registered import Registered
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -115,7 +114,7 @@ class StoreSettings:
         is_unknown = not self.file or "retention_days" in open_config(self.config).ignored
         return MAX_RETENTION if is_unknown else USUAL_RETENTION
 
-    def name_among(self, registered: Mapping[str, str | None]) -> str:
+    def name_among(self, registered: Registered) -> str:
         """What the store calls the current repository, given its names and their remotes."""
         here, remote = self.directory, origin_of(self.directory)
         by_path = (
@@ -127,7 +126,7 @@ class StoreSettings:
         name = (
             self.repository
             or next(by_path, None)
-            or name_by_remote(registered, remote)
+            or registered.name_at(remote)
             or remembered_name(here, self.store)
         )
         if not name:

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from bot.services.gateway.snapshots import Snapshots
     from bot.services.hooks.checkout import WorkTree
     from bot.services.repositories import WatchedRepository
-    from bot.services.sync.job import SyncOutcome
+    from bot.services.sync.job import Sync
+    from bot.services.sync.repository import SyncOutcome
 
 # Each is a package in bot/chat with `credentials.py` and `door.py`.
 _PLATFORMS = ("slack", "dingtalk")
@@ -38,12 +39,16 @@ def make_catalog(resources: "Resources", *, binds: bool = True) -> "Catalog":
     return Catalog(*found, resources.store_if_any(), resources.clock, binds=binds)
 
 
-def sync_all(resources: "Resources") -> list["SyncOutcome"]:
+def make_sync(resources: "Resources") -> "Sync":
     from bot.services.sync.job import Sync
 
-    resources.require_repositories()
+    resources.register_repositories()
     found = (resources.settings, resources.config, resources.repositories)
-    return Sync(*found, resources.store, resources.clock).run()
+    return Sync(*found, resources.store, resources.clock)
+
+
+def sync_all(resources: "Resources") -> list["SyncOutcome"]:
+    return make_sync(resources).run()
 
 
 def verify_and_count(request: "VerifyRequest") -> Sequence["Finding"]:
@@ -116,10 +121,10 @@ def serve_daemon(resources: "Resources") -> None:
     resources.require_repositories()
     store, doors = resources.store, _configured_doors()
     platforms = [Platform(name, door.make_door, door.make_poster) for name, door in doors.items()]
-    vitals = Vitals(store, clock, tuple(each.name for each in resources.repositories), tuple(doors))
+    sync = make_sync(resources)
+    vitals = Vitals(store, clock, resources.repositories.subjects, tuple(doors))
 
     def make_jobs(catalog: "Catalog") -> Jobs:
-        sync = partial(sync_all, resources)
         return Jobs(settings, store, clock, catalog, vitals, sync, resources.erase_copies)
 
     def make_shift() -> Shift:
@@ -144,7 +149,7 @@ def make_snapshots(resources: "Resources", budget: int) -> "Snapshots":
     from bot.services.gateway.snapshots import Snapshots
 
     tokens, clock = Budget(budget).tokens, resources.clock
-    if not resources.repositories:
+    if not (resources.repositories or resources.repositories.organizations):
         raise SettingsError(
             f"{resources.directory} is not in a git repository; start the gateway in one, "
             "or list [[repositories]] in anchors.toml"

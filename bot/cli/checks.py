@@ -8,11 +8,10 @@ from bot.resources import Resources
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.door import DoctorCheck
 from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote
-from bot.services.repositories import WatchedRepository
-from bot.services.sync.job import check_repository
+from bot.services.sync.access import Keyring
+from bot.services.sync.checks import check_organization, check_repository
 from intents.errors import AnchorsError
 from intents.git import git
-from intents.store.health import repository_component
 
 NO_CHAT = DoctorCheck(
     "chat",
@@ -32,16 +31,19 @@ def local_checks(resources: Resources) -> Iterator[DoctorCheck]:
     yield store
     if not settings.ok:
         return
-    if not resources.repositories:
+    watchlist = resources.repositories
+    if not (watchlist or watchlist.organizations):
         fix = "run this in a git repository, or list [[repositories]] in anchors.toml"
         yield DoctorCheck("repositories", ok=False, detail=f"none; {fix}")
-    for repository in resources.repositories:
-        yield _attempt(
-            f"repository {repository.name}",
-            partial(check_repository, repository, resources.directory, resources.clock),
-        )
-        if store.ok and resources.has_database:
-            yield from _last_sync(resources, repository)
+    tools = Keyring(resources.clock), resources.directory, resources.clock
+    for each in watchlist.organizations:
+        check = partial(check_organization, each, watchlist, *tools)
+        yield _attempt(f"organization {each.label}", check)
+    for repository in watchlist.listed:
+        check = partial(check_repository, repository, *tools)
+        yield _attempt(f"repository {repository.name}", check)
+    if store.ok and resources.has_database:
+        yield from _last_syncs(resources)
 
 
 def _attempt(subject: str, describe: Callable[[], str]) -> DoctorCheck:
@@ -68,8 +70,8 @@ def _store(resources: Resources) -> str:
         return f"{database.name} is up to date and writable"
 
 
-def _last_sync(resources: Resources, repository: WatchedRepository) -> Iterator[DoctorCheck]:
-    condition = resources.store.health.conditions().get(repository_component(repository.name))
-    if condition and condition.problem:
-        detail = f"{condition.problem}; once that is mended, `anchors sync` clears this"
-        yield DoctorCheck(f"last sync of {repository.name}", ok=False, detail=detail)
+def _last_syncs(resources: Resources) -> Iterator[DoctorCheck]:
+    watchlist, failing = resources.repositories, resources.store.health.failing_repositories()
+    for name in filter(failing.get, watchlist.subjects()):
+        detail = f"{failing[name]}; once that is mended, `anchors sync` clears this"
+        yield DoctorCheck(f"last sync of {name}", ok=False, detail=detail)

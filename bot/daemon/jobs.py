@@ -12,7 +12,7 @@ from bot.services.chat.catalog import Catalog
 from bot.services.chat.door import Poster
 from bot.services.digest.schedule import DigestSender
 from bot.services.operations.vitals import Vitals
-from bot.services.sync.job import SyncOutcome
+from bot.services.sync.job import Sync
 from bot.settings import Settings
 from intents.errors import AnchorsError
 from intents.model import Clock, utc_now
@@ -23,6 +23,7 @@ CATALOG_SECONDS = 30
 HEARD_SECONDS = 3
 RETENTION_SECONDS = 60
 DIGEST_SECONDS = 60
+MAX_SYNC_WAIT_SECONDS = 30
 
 logger = logging.getLogger(__name__)
 
@@ -35,11 +36,11 @@ class Jobs:
         clock: Clock,
         catalog: Catalog,
         vitals: Vitals,
-        sync_all: Callable[[], Sequence[SyncOutcome]],
+        sync: Sync,
         erase_copies: Callable[[Store], None],
     ) -> None:
         self._settings, self._store, self._clock = settings, store, clock
-        self._sync_all, self._erase_copies = sync_all, erase_copies
+        self._syncer, self._erase_copies = sync, erase_copies
         self._catalog = catalog
         self._vitals = vitals
         self._notices: dict[str, tuple[str, ...]] = {}
@@ -87,7 +88,11 @@ class Jobs:
 
     def _sync(self) -> None:
         try:
-            for outcome in self._sync_all():
+            self._syncer.forget_removed_organizations()
+            # A repository that hangs must not make the others miss their next turn.
+            for outcome in self._syncer.run(
+                min(self._settings.sync.interval / 2, MAX_SYNC_WAIT_SECONDS)
+            ):
                 self._report(f"sync of {outcome.repository}", outcome.problem)
                 said = self._notices.get(outcome.repository, ())
                 for notice in (each for each in outcome.notices if each not in said):

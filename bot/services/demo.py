@@ -20,6 +20,7 @@ from bot.services.code.context import PackRequest, compress
 from bot.services.code.verification import VerifyRequest, verify
 from bot.services.digest.destinations import audiences
 from bot.services.digest.gathering import digest_report, gather
+from bot.services.organizations import Watchlist
 from bot.services.reports.report import plain_text
 from bot.services.repositories import SQLITE, STORE_FILE, locate
 from bot.services.sync.job import Sync
@@ -85,7 +86,7 @@ def tell_story() -> Iterator[Scene]:
         watched = locate(entry, repository.root, data, None)
         with closing(Store(f"{SQLITE}{data / STORE_FILE}")) as store:
             store.team.register_repository(watched.name, watched.remote)
-            sync = Sync(settings, None, [watched], store, clock)
+            sync = Sync(settings, None, Watchlist([watched], (), data, list), store, clock)
             sync.run()
             catalog = Catalog(settings, None, [watched], store, clock)
             catalog.refresh()

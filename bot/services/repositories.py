@@ -32,6 +32,8 @@ class WatchedRepository:
     settings: "RepositorySettings"
     # Where a mirror is fetched from. None for a work tree.
     clone_url: str | None = field(default=None, repr=False)
+    # Only for one that was found in an organisation.
+    forge_id: int | None = None
 
 
 def normalise_remote(url: str) -> str:

@@ -31,6 +31,11 @@ def repository_component(name: str) -> str:
     return f"repository:{name}"
 
 
+def is_organization(name: str) -> bool:
+    """An organisation's listing is on record as a repository such as `acme/*`."""
+    return "*" in name
+
+
 def delivery_component(platform: str) -> str:
     """On record only while the platform sends no events over a connection that is healthy."""
     return f"{platform}-events"
@@ -63,6 +68,15 @@ class Health:
         with self._database.reading() as connection:
             rows = connection.execute(select(health).order_by(health.c.component))
             return {row.component: Condition(*row) for row in rows}
+
+    def failing_repositories(self) -> dict[str, str]:
+        """The problem of each, and of each organisation whose listing fails."""
+        prefix = repository_component("")
+        return {
+            component.removeprefix(prefix): condition.problem
+            for component, condition in self.conditions().items()
+            if condition.problem and component.startswith(prefix)
+        }
 
     def note_gap(self, gap: Gap) -> None:
         key = {"platform": gap.platform, "starts_at": gap.starts_at}

@@ -42,3 +42,21 @@ pull_requests = Table(
     Column("comment_id", BigInteger),
     Column("comment_checksum", Text),
 )
+
+followed_repositories = Table(
+    "followed_repositories",
+    metadata,
+    Column("site", Text, primary_key=True),
+    Column("forge_id", BigInteger, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("gone_at", UtcTime),
+)
+
+# A forge redirects an old address, so clones keep it long after a rename.
+former_remotes = Table(
+    "former_remotes",
+    metadata,
+    Column("remote", Text, primary_key=True),
+    Column("repository", Text, nullable=False),
+)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from intents.store.briefing import Briefing
 from intents.store.briefing_query import read_briefing
 from intents.store.outlived import holds_outlived
+from intents.store.registered import Registered
 from intents.store.revisions import known_revisions
 
 
@@ -20,7 +21,7 @@ class QuickRead(NamedTuple):
 
 def read_quickly(
     file: Path,
-    choose_repository: Callable[[Mapping[str, str | None]], str],
+    choose_repository: Callable[[Registered], str],
     branch: str | None,
     now: datetime,
     retention: timedelta,
@@ -40,10 +41,7 @@ def read_quickly(
             revisions = fetch("SELECT version_num FROM alembic_version", {})
             if revisions != [{"version_num": known_revisions()[-1]}]:
                 return None
-            remotes = {
-                row["name"]: row["remote"] for row in fetch("SELECT * FROM repositories", {})
-            }
-            briefing = read_briefing(fetch, choose_repository(remotes), branch, now)
+            briefing = read_briefing(fetch, choose_repository(Registered(fetch)), branch, now)
             return QuickRead(briefing, holds_outlived(fetch, now, retention))
     except sqlite3.Error:
         return None

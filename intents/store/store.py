@@ -8,6 +8,7 @@ from intents.store.corrections import Corrections
 from intents.store.database import Database, parse_url
 from intents.store.decisions import Decisions
 from intents.store.digests import Digests
+from intents.store.following import Following
 from intents.store.health import Health
 from intents.store.keys import Keys
 from intents.store.messages import Messages
@@ -43,6 +44,7 @@ class Store:
         self.corrections = Corrections(self.database)
         self.channels = Channels(self.database)
         self.team = Team(self.database, self.keys)
+        self.following = Following(self.database, self.team)
         self.health = Health(self.database)
         self.digests = Digests(self.database)
 

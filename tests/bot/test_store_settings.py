@@ -10,6 +10,7 @@ from bot.settings import Settings, load_settings
 from bot.store_settings import KNOWN_KEYS, USUAL_RETENTION, StoreSettings
 from intents.errors import SettingsError
 from intents.model import Source, State
+from intents.store.registered import Registered
 from tests.anchors.pack.shop import BRANCH, NOW, intent
 from tests.bot.agents.team import change_store, decide
 
@@ -44,7 +45,10 @@ def test_both_ways_agree(repository, monkeypatch, text, variables):
     config = NamedFile(repository.path / "anchors.toml")
     full = StoreSettings.of(load_settings(config), config, repository.path)
     quick = StoreSettings.read(config, repository.path)
-    facts = [(s.url, s.data_directory, s.retention, s.name_among({})) for s in (full, quick)]
+    facts = [
+        (s.url, s.data_directory, s.retention, s.name_among(Registered(lambda *_: [])))
+        for s in (full, quick)
+    ]
     assert facts[0] == facts[1]
 
 

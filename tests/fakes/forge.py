@@ -8,61 +8,16 @@ import os
 import re
 import subprocess
 import threading
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import count
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from tests.fakes.forge_projects import Project, make_repository
 
 TOKEN = "forge-token-5f2c"
+OWNER = "acme"
 PROJECT = "acme/shop"
-
-
-@dataclass(frozen=True)
-class Account:
-    id: int
-    name: str
-    member: bool = True
-    # GitHub reports a member whose membership is private as a mere contributor.
-    hidden: bool = False
-    bot: bool = False
-
-
-MEMBER = Account(1, "member")
-HIDDEN_MEMBER = Account(2, "hidden", hidden=True)
-OUTSIDER = Account(3, "outsider", member=False)
-BOT = Account(4, "updates-bot", bot=True)
-ACCOUNTS = (MEMBER, HIDDEN_MEMBER, OUTSIDER, BOT)
-
-
-@dataclass
-class Remark:
-    id: int
-    body: str
-    author: Account
-    at: datetime
-    # conversation, inline, review, or unpublished: a pending review or an internal note.
-    kind: str
-    path: str | None
-
-
-@dataclass
-class Pull:
-    number: int
-    branch: str
-    head: str
-    title: str
-    body: str | None
-    author: Account
-    fork: bool
-    # Path to hunks.
-    files: dict
-    created_at: datetime
-    updated_at: datetime
-    state: str = "open"
-    ended_at: datetime | None = None
-    remarks: list = field(default_factory=list)
-    base: str = "main"
 
 
 @dataclass
@@ -73,6 +28,7 @@ class Request:
     headers: object
     body: bytes
     status: int | None = None
+    project: Project | None = None
 
 
 def stamp(moment):
@@ -80,19 +36,25 @@ def stamp(moment):
 
 
 class FakeForge:
-    """A subclass gives `kind`, `api_path` and `routes`: (method, pattern, method name)."""
+    """A subclass gives `kind`, `api_path` and `routes`: (method, pattern, method name).
 
-    def __init__(self, clock, repository):
+    A pattern's group called `project` becomes `request.project`.
+    """
+
+    def __init__(self, clock, repository=None):
         self.clock = clock
-        self.repository = repository
         self.token = TOKEN
-        self.pulls = {}
+        self.projects = []
+        if repository:
+            # With one repository, the forge stands in for its project.
+            only = self.add(PROJECT, repository)
+            self.pulls, self.open, self.edit = only.pulls, only.open, only.edit
+            self.set_state, self.remark = only.set_state, only.remark
         self.requests = []
         self.page_limit = 100
         # Where Link headers point, if not here.
         self.link_origin = None
         self._faults = []
-        self._ids = count(3_000_000_000)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.forge = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -104,27 +66,39 @@ class FakeForge:
         return self
 
     def __exit__(self, *_):
+        for project in self.projects:
+            if project.gate:
+                project.gate.set()
         self._server.shutdown()
         self._server.server_close()
 
-    def open(self, branch, title, body=None, *, author=MEMBER, fork=False, files=None):
-        number, now = len(self.pulls) + 1, self.clock()
-        head = self._tip(branch)
-        pull = Pull(number, branch, head, title, body, author, fork, files or {}, now, now)
-        self.pulls[number] = pull
-        return pull
+    def add(self, path, repository):
+        """Host a repository at a path such as `acme/shop`."""
+        self.projects.append(Project(self.clock, repository, path))
+        return self.projects[-1]
 
-    def edit(self, pull, **changes):
-        vars(pull).update(changes, updated_at=self.clock())
+    def populate(self, folder, count=25, branches=20, files=None):
+        """Host `acme/service-N`, each with `main` and branches `work-N`."""
+        at, files = self.clock() - timedelta(days=1), files or {"README.md": "service\n"}
+        names = (f"service-{number}" for number in range(count))
+        return [
+            self.add(f"{OWNER}/{name}", make_repository(folder / name, at, files, branches))
+            for name in names
+        ]
 
-    def set_state(self, pull, state):
-        ended_at = None if state == "open" else self.clock()
-        self.edit(pull, state=state, ended_at=ended_at)
+    def entry(self, owner=OWNER, **more):
+        """For `[[repositories]]`."""
+        return {"organization": f"{self.url}/{owner}", "forge": self.kind, **more}
 
-    def remark(self, pull, body, *, author=MEMBER, kind="conversation", path=None):
-        pull.remarks.append(Remark(next(self._ids), body, author, self.clock(), kind, path))
-        self.edit(pull)
-        return pull.remarks[-1]
+    def visible(self, owner=""):
+        start = f"{owner.lower()}/" if owner else ""
+        return [p for p in self.projects if p.path.lower().startswith(start) and not p.is_hidden]
+
+    def project_at(self, path):
+        return next((each for each in self.visible() if each.path.lower() == path.lower()), None)
+
+    def accepts(self, token):
+        return token == self.token
 
     def fail_next(self, status, body=b"{}", headers=None, path=""):
         """Answer so, once, to the next request whose path holds `path`."""
@@ -135,14 +109,22 @@ class FakeForge:
             if fault[0] in request.path:
                 self._faults.remove(fault)
                 return fault[1]
-        if request.path.startswith(f"/{PROJECT}.git/"):
-            return self._serve_git(request)
-        if request.headers["Authorization"] != f"Bearer {self.token}":
+        if found := re.fullmatch(r"/(.+)\.git(/.+)", request.path):
+            return self._serve_git(request, *found.groups())
+        return self.serve_api(request)
+
+    def serve_api(self, request):
+        if not self.accepts(request.headers["Authorization"].removeprefix("Bearer ")):
             return self.reply({"message": "Bad credentials"}, 401)
         for method, pattern, name in self.routes:
-            found = re.fullmatch(self.api_path + pattern, request.path)
+            found = re.fullmatch(pattern, request.path)
             if found and method == request.method:
-                return getattr(self, name)(request, *found.groups())
+                values = found.groups()
+                if "project" in found.groupdict():
+                    request.project, values = self.project_at(unquote(values[0])), values[1:]
+                    if request.project is None:
+                        break
+                return getattr(self, name)(request, *values)
         return self.reply(None)
 
     def reply(self, value, status=200):
@@ -163,32 +145,24 @@ class FakeForge:
             headers["Link"] = f'<{origin}{request.path}?{query}>; rel="next"'
         return 200, headers | {"Content-Encoding": "gzip"}, gzip.compress(body)
 
-    def listed(self, only_open, by_update):
-        pulls = [pull for pull in self.pulls.values() if pull.state == "open" or not only_open]
-        return sorted(pulls, key=lambda p: p.updated_at if by_update else p.number, reverse=True)
-
-    def rewrite(self, request, remark_id):
-        for pull in self.pulls.values():
-            for remark in pull.remarks:
-                if remark.id == int(remark_id):
-                    remark.body = json.loads(request.body)["body"]
-                    return pull, remark
-        return None
-
-    def _tip(self, branch):
-        ref = f"refs/heads/{branch}"
-        return self.repository.git("for-each-ref", "--format=%(objectname)", ref) or "f" * 40
-
-    def _serve_git(self, request):
+    def _serve_git(self, request, path, rest):
         login = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic "))
-        if login.decode().partition(":")[2] != self.token:
+        if not self.accepts(login.decode().partition(":")[2]):
             return 401, {"WWW-Authenticate": 'Basic realm="git"'}, b""
+        request.project = self.project_at(path)
+        if request.project is None:
+            return 404, {}, b"Repository not found."
+        if request.project.gate:
+            request.project.reached_gate.set()
+            request.project.gate.wait()
         gateway = {
-            "GIT_PROJECT_ROOT": str(self.repository.path),
+            "GIT_PROJECT_ROOT": str(request.project.repository.path),
             "GIT_HTTP_EXPORT_ALL": "1",
-            "PATH_INFO": "/" + request.path.removeprefix(f"/{PROJECT}"),
+            "PATH_INFO": f"/.git{rest}",
             "QUERY_STRING": urlencode(request.query),
             "REQUEST_METHOD": request.method,
+            "HTTP_CONTENT_ENCODING": request.headers.get("Content-Encoding", ""),
+            "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
             "CONTENT_TYPE": request.headers.get("Content-Type", ""),
         }
         done = subprocess.run(
@@ -198,7 +172,8 @@ class FakeForge:
             capture_output=True,
         )
         head, _, body = done.stdout.partition(b"\r\n\r\n")
-        return 200, dict(line.split(": ", 1) for line in head.decode().splitlines()), body
+        headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
+        return int(headers.pop("Status", "200")[:3]), headers, body
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -61,7 +61,8 @@ class BranchCheck:
         found = [
             (repository, branch.name, branch.tip)
             for repository in self._catalog.repositories
-            if repository.name in allowed and (name := places[repository.name].branch_called(typed))
+            if repository.name in allowed & places.keys()
+            and (name := places[repository.name].branch_called(typed))
             for branch in list_branches(repository.directory)
             if branch.name == name
         ]

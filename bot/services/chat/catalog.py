@@ -71,13 +71,15 @@ class Catalog:
     ) -> None:
         """Reading every key takes time, which a command that binds nothing can save."""
         self._settings, self._store, self._clock = settings, store, clock
-        self.config, self.repositories = config, repositories
+        self.config, self._watched = config, repositories
+        # Those that `known` is about. An organisation's come, go and are renamed.
+        self.repositories = tuple(repositories)
         self._binds = binds
-        self._readers: dict[str, SettingsReader] = {}
+        self._readers: dict[Path, SettingsReader] = {}
         self._lock = threading.Lock()
         self._words_lock = threading.Lock()
         self._listed_at = 0.0
-        self._names: dict[str, frozenset[str]] = {}
+        self._names: dict[Path, frozenset[str]] = {}
         self._sources: object = None
         try:
             self.rules = [KeywordRule(rule.keywords, rule.tag) for rule in settings.rules]
@@ -85,7 +87,7 @@ class Catalog:
         except AnchorsError as error:
             raise SettingsError(f"terms or rules in {config}: {error}") from None
         # Outside any repository, `detect` still shows what a message would give.
-        places = [KnownRepository(name=each.name, remote=each.remote) for each in repositories]
+        places = [KnownRepository(name=each.name, remote=each.remote) for each in self.repositories]
         self.known = Known(vocabulary, tuple(places or [KnownRepository(name="")]))
 
     @property
@@ -122,7 +124,7 @@ class Catalog:
             if not (channel and each.settings.channels)
             or matches(each.settings.channels, channel.id, channel.name)
         }
-        return mapped if self.repositories else {""}
+        return mapped if self.repositories or self._settings.repositories else {""}
 
     def zone_of(self, channel: Channel | None) -> tzinfo:
         """That of the channel's digest: its own, the team's or else the machine's."""
@@ -137,8 +139,11 @@ class Catalog:
 
     def refresh(self) -> None:
         """Read everything again. A repository that cannot be read keeps what it had."""
-        places = {each.name: place for each in self.repositories if (place := self._read(each))}
+        self._follow()
+        read = {each: place for each in self.repositories if (place := self._read(each))}
         with self._lock:
+            # Not those that were renamed meanwhile.
+            places = {each.name: read[each] for each in self.repositories if each in read}
             merged = tuple(places.get(place.name, place) for place in self.known.places)
             self.known = Known(self.vocabulary, merged)
             self._listed_at = 0.0
@@ -155,6 +160,7 @@ class Catalog:
 
     def refresh_branches(self) -> None:
         """List the branches of local repositories again, unless that was just done."""
+        self._follow()
         with self._lock:
             if time.monotonic() - self._listed_at < BRANCH_LIST_SECONDS:
                 return
@@ -166,6 +172,24 @@ class Catalog:
             if places != self.known.places:
                 self.known = Known(self.vocabulary, places)
             self._listed_at = time.monotonic()
+
+    def _follow(self) -> None:
+        """Take in the repositories' new names, with what was read under the old. Runs no git."""
+        with self._lock:
+            current = tuple(self._watched)
+            if current == self.repositories:
+                return
+            by_name = {place.name: place for place in self.known.places}
+            before = {each.directory: by_name[each.name] for each in self.repositories}
+            unread = KnownRepository(name="")
+            places = tuple(
+                replace(before.pop(each.directory, unread), name=each.name, remote=each.remote)
+                for each in current
+            )
+            self.known, self.repositories = Known(self.vocabulary, places), current
+            for gone in before:
+                self._names.pop(gone, None)
+                self._readers.pop(gone, None)
 
     def _team_terms(self) -> dict[str, tuple[str, ...]]:
         taught = self._store.team.taught_terms() if self._store else ()
@@ -182,7 +206,7 @@ class Catalog:
         except GitError as error:
             logger.warning("cannot read %s: %s", repository.name, error)
             return None
-        self._names[repository.name] = frozenset(names)
+        self._names[repository.directory] = frozenset(names)
         return KnownRepository(
             name=repository.name,
             remote=repository.remote,
@@ -199,10 +223,10 @@ class Catalog:
         commit = _commit(repository, base)
         if not self._binds:
             return _names_at(repository.directory, commit), None
-        if repository.name not in self._readers:
+        if repository.directory not in self._readers:
             settings = read_index_settings(self.config)
-            self._readers[repository.name] = SettingsReader(repository.directory, settings)
-        reader = self._readers[repository.name]
+            self._readers[repository.directory] = SettingsReader(repository.directory, settings)
+        reader = self._readers[repository.directory]
         return reader.names_at(commit), reader.index_at(commit)
 
     def _pull_requests(self, repository: WatchedRepository) -> dict[int, str]:

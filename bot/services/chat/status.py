@@ -17,7 +17,7 @@ from intents.merge.reversals import Conflict, find_breaches, find_conflicts
 from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, Source, State
 from intents.placed import PlacedDecision, by_decision
 from intents.store.decisions import DecisionPage
-from intents.store.health import Condition, repository_component
+from intents.store.health import Condition, is_organization, repository_component
 from intents.store.placed_json import placed_to_json
 from intents.store.queries import Scope
 from intents.store.store import Store
@@ -27,6 +27,7 @@ MAX_IN_FORCE = 12
 MAX_OF_OTHER_KINDS = 4
 MAX_FROM_GIT = 10
 MAX_GAPS = 3
+MAX_SYNC_PROBLEMS = 5
 # The newest decisions, for which conflicts are looked for.
 MAX_WEIGHED = 40
 # On a terminal and in JSON.
@@ -183,10 +184,13 @@ def _health_notes(
     for channel in store.channels.known() if paused else ():
         if channel.key in paused and (channels is None or channel.key in channels):
             yield say("paused", channel=channel.name, time=say.time(paused[channel.key]))
-    for place in places:
-        synced = conditions.get(repository_component(place.name))
-        if synced and synced.problem:
-            yield say("sync_problem", repository=place.name, problem=synced.problem)
+    failing, watched = store.health.failing_repositories(), {place.name for place in places}
+    # An organisation first: a revoked token fails all of its repositories alike.
+    names = [*filter(is_organization, failing), *(name for name in failing if name in watched)]
+    for name in names[:MAX_SYNC_PROBLEMS]:
+        yield say("sync_problem", repository=name, problem=failing[name])
+    if rest := names[MAX_SYNC_PROBLEMS:]:
+        yield say("sync_problem", repository=f"+{len(rest)}", problem="anchors doctor")
 
 
 def _chat_notes(condition: Condition, say: Wording) -> Iterator[str]:

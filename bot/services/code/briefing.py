@@ -1,6 +1,6 @@
 """Fetches the intents that a pack of the current repository may carry."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -24,15 +24,6 @@ ReadBriefing = Callable[[str | None, datetime, float], Briefing]
 def is_remote(store: object) -> bool:
     """Whether this value of the `store` setting names a daemon's API."""
     return isinstance(store, str) and store.lower().startswith(("http://", "https://"))
-
-
-def name_by_remote(registered: Mapping[str, str | None], remote: str | None) -> str | None:
-    names = (
-        name
-        for name, known in registered.items()
-        if known and known.lower() == (remote or "").lower()
-    )
-    return next(names, None)
 
 
 def ask_daemon(directory: Path, name: str | None, branch: str | None, seconds: float) -> Briefing:

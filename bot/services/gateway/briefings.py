@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote, name_by_remote
+from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote
 from bot.services.code.rules import with_rules
 from bot.services.repositories import SQLITE, WatchedRepository, is_name_guessed, refuse_namesake
 from bot.settings import Settings
@@ -73,8 +73,8 @@ class Briefings:
             return ask_daemon(repository.directory, given, branch, PATIENT_SECONDS)
         if (store := self._open_store()) is None:
             return Briefing()
-        registered = store.team.repositories()
-        name = given or name_by_remote(registered, repository.remote)
+        registered = store.following.registered()
+        name = given or registered.name_at(repository.remote)
         if not name:
             name = repository.name
             if self._settings.may_share_store and is_name_guessed(repository, self._settings.store):

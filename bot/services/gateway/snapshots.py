@@ -25,10 +25,14 @@ class Snapshots:
         repositories: Sequence[WatchedRepository],
         open_branch: Callable[[WatchedRepository, str | None], OpenBranch],
     ) -> None:
-        self._repositories = {each.name: each for each in repositories}
+        self._watched = repositories
         self._open_branch = open_branch
         # The least recently used first.
         self._open: dict[tuple[str, str | None], OpenBranch] = {}
+
+    @property
+    def _repositories(self) -> dict[str, WatchedRepository]:
+        return {each.name: each for each in self._watched}
 
     def close(self) -> None:
         while self._open:

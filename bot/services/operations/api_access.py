@@ -7,7 +7,6 @@ from typing import Any
 
 from bot.services.chat.status import status_json
 from bot.services.chat.status_query import StatusQuery
-from bot.services.code.briefing import name_by_remote
 from bot.services.repositories import namesake_problem
 from intents.errors import AnchorsError
 from intents.store.briefing import Briefing
@@ -64,15 +63,16 @@ def granted_briefing(
     branch: str | None,
     now: datetime,
 ) -> Briefing:
-    registered = store.team.repositories()
+    registered = store.following.registered()
     # Among all of them: a forbidden repository must not be answered with its namesake's intents.
-    name = name_by_remote(registered, remote) or repository
+    by_remote = registered.name_at(remote)
+    name = by_remote or repository
     readable = sorted(filter(grant.covers, registered))
     if name not in readable:
         raise UnknownRepositoryError(
             f"this token reads no such repository; it reads: {', '.join(readable) or 'none'}"
         )
-    if problem := namesake_problem(registered, name, remote):
+    if not by_remote and (problem := namesake_problem(registered, name, remote)):
         raise UnknownRepositoryError(problem)
     return store.queries.briefing(name, branch, now)
 

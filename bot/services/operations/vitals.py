@@ -1,7 +1,7 @@
 """How a daemon is doing: the answers behind /healthz, /readyz and /metrics."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from enum import StrEnum
@@ -32,7 +32,11 @@ class Vitals:
     """Anyone who can reach the port may read these, so they name no channel, branch or tag."""
 
     def __init__(
-        self, store: Store, clock: Clock, repositories: tuple[str, ...], platforms: tuple[str, ...]
+        self,
+        store: Store,
+        clock: Clock,
+        repositories: Callable[[], Iterable[str]],
+        platforms: tuple[str, ...],
     ) -> None:
         self._store, self._clock = store, clock
         self._repositories = repositories
@@ -83,7 +87,7 @@ class Vitals:
             delivers = delivery_component(platform) not in conditions
             chat.add_metric([platform], delivers and self._is_heard(conditions.get(platform)))
         yield chat
-        syncs = (conditions.get(repository_component(name)) for name in self._repositories)
+        syncs = (conditions.get(repository_component(name)) for name in self._repositories())
         failing = sum(bool(sync and sync.problem) for sync in syncs)
         yield GaugeMetricFamily("anchors_repositories_failing", "Whose last sync failed.", failing)
         with suppress(StoreError):

@@ -28,7 +28,7 @@ def follow_rename(
     ]
     # A checkout may be a fork, that shares a store with its original.
     if len(alike) == 1 and repository.settings.url:
-        store.team.rename_repository(alike[0], repository.name)
+        store.following.rename(alike[0], repository.name)
         store.health.forget(repository_component(alike[0]))
         return [f"it was called {alike[0]}, and keeps its intents"]
     return [

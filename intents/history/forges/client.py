@@ -1,5 +1,6 @@
 """JSON over HTTP as both forges speak it: paging, ETags and rate limits."""
 
+import re
 import ssl
 import time
 from collections.abc import Iterator, Mapping
@@ -13,7 +14,8 @@ from typing import Annotated, Any, TypeVar
 import httpx
 from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter, ValidationError
 
-from intents.history.forges.forge import ForgeError, RateLimitError, RefusedError
+from intents.history.forges.credentials import Credential
+from intents.history.forges.forge import BadTokenError, ForgeError, RateLimitError, RefusedError
 from intents.model import Clock
 
 TIMEOUT_SECONDS = 30.0
@@ -35,6 +37,7 @@ Moment = Annotated[
     AfterValidator(lambda moment: moment.astimezone(UTC)),
 ]
 
+_GRAPHQL_LIMIT = re.compile(rb'"type": ?"RATE_LIMIT(?:ED)?"')
 _Shape = TypeVar("_Shape")
 _Query = Mapping[str, str | int]
 
@@ -42,18 +45,17 @@ _Query = Mapping[str, str | int]
 class Client:
     """Requests are made one at a time, as GitHub asks."""
 
-    def __init__(self, api_url: str, token: str, clock: Clock) -> None:
-        if not (token.isascii() and token.isprintable()):
-            raise ForgeError("the forge token holds a character that no token has")
+    def __init__(self, api_url: str, credential: Credential, clock: Clock) -> None:
         try:
             self._http = httpx.Client(
                 base_url=api_url,
-                headers={"Authorization": f"Bearer {token}", "User-Agent": "intent-anchors"},
+                headers={"User-Agent": "intent-anchors"},
                 timeout=TIMEOUT_SECONDS,
                 verify=_tls_context(),
             )
         except httpx.InvalidURL:
             raise ForgeError("the forge's API address is not a valid URL") from None
+        self.api_url, self._credential = api_url, credential
         self.headers = self._http.headers
         self._host = self._http.base_url.host
         self._clock = clock
@@ -62,7 +64,7 @@ class Client:
         self._http.close()
 
     def one(self, method: str, path: str, shape: type[_Shape], body: object = None) -> _Shape:
-        return self._parse(self._send(self._http.build_request(method, path, json=body)), shape)
+        return self.parse(self._send(self._http.build_request(method, path, json=body)), shape)
 
     def first_page(self, path: str, query: _Query, etag: str | None = None) -> httpx.Response:
         request = self._http.build_request(
@@ -76,7 +78,7 @@ class Client:
     def items(self, page: httpx.Response, shape: type[_Shape]) -> Iterator[_Shape]:
         """The items of this page and of those that follow it."""
         for _ in range(MAX_PAGES):
-            yield from self._parse(page, list[shape])  # type: ignore[valid-type]
+            yield from self.parse(page, list[shape])  # type: ignore[valid-type]
             if "next" not in page.links:
                 return
             # Only the query is taken from the link, so the token goes nowhere new. That also
@@ -97,11 +99,11 @@ class Client:
         return self.items(self.first_page(path, query or {}), shape)
 
     def _send(self, request: httpx.Request) -> httpx.Response:
-        response = self._exchange(request)
+        response = self._authorized(request)
         pause = self._pause(response)
         if pause is not None and pause <= MAX_WAIT:
             time.sleep(pause.total_seconds())
-            response = self._exchange(request)
+            response = self._authorized(request)
             pause = self._pause(response)
         if pause is not None:
             raise RateLimitError(self._clock() + pause)
@@ -112,14 +114,24 @@ class Client:
             return response
         answer = f"{self._host} answered {status} to {request.method} {request.url.path}"
         if status == HTTPStatus.UNAUTHORIZED:
-            raise ForgeError(f"{answer}: the token is wrong, expired or revoked")
+            raise BadTokenError(f"{answer}: the token is wrong, expired or revoked")
         if status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
             raise RefusedError(f"{answer}: check the project's name and the token's access to it")
         if response.is_redirect:
             raise ForgeError(f"{answer}: the project or the API has moved; set its new address")
         raise ForgeError(answer)
 
-    def _exchange(self, request: httpx.Request) -> httpx.Response:
+    def _authorized(self, request: httpx.Request) -> httpx.Response:
+        token = self._credential.token()
+        response = self._exchange(request, token)
+        if response.status_code == HTTPStatus.UNAUTHORIZED and self._credential.discard(token):
+            return self._exchange(request, self._credential.token())
+        return response
+
+    def _exchange(self, request: httpx.Request, token: str) -> httpx.Response:
+        if not (token.isascii() and token.isprintable()):
+            raise ForgeError("the forge token holds a character that no token has")
+        request.headers["Authorization"] = f"Bearer {token}"
         deadline = time.monotonic() + 2 * TIMEOUT_SECONDS
         content = bytearray()
         try:
@@ -144,6 +156,9 @@ class Client:
         limited = response.status_code == HTTPStatus.TOO_MANY_REQUESTS or (
             response.status_code == HTTPStatus.FORBIDDEN and b"rate limit" in response.content
         )
+        # GraphQL says it in a 200.
+        if response.request.url.path.endswith("/graphql"):
+            limited = limited or bool(_GRAPHQL_LIMIT.search(response.content))
         if not (limited or (response.is_error and (asked or exhausted))):
             return None
         pause = USUAL_PAUSE
@@ -156,7 +171,7 @@ class Client:
                 pause = datetime.fromtimestamp(int(headers.get("X-RateLimit-Reset", "")), UTC) - now
         return min(max(pause, timedelta()), MAX_PAUSE)
 
-    def _parse(self, response: httpx.Response, shape: type[_Shape]) -> _Shape:
+    def parse(self, response: httpx.Response, shape: type[_Shape]) -> _Shape:
         try:
             parsed: _Shape = _adapter(shape).validate_json(response.content)  # type: ignore[arg-type]
         except ValidationError as error:

@@ -19,6 +19,10 @@ class ForgeError(AnchorsError):
     """The forge could not be reached, refused, or made no sense."""
 
 
+class BadTokenError(ForgeError):
+    """The forge does not know the token."""
+
+
 class RefusedError(ForgeError):
     """One thing is missing or forbidden, though the token is good."""
 

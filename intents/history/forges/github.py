@@ -108,10 +108,14 @@ class _Permission(BaseModel):
     permission: str
 
 
+def speak_github(client: Client) -> None:
+    client.headers["Accept"] = "application/vnd.github+json"
+    client.headers["X-GitHub-Api-Version"] = API_VERSION
+
+
 class GitHub:
     def __init__(self, client: Client, project: str) -> None:
-        client.headers["Accept"] = "application/vnd.github+json"
-        client.headers["X-GitHub-Api-Version"] = API_VERSION
+        speak_github(client)
         self._client = client
         self._root = f"repos/{quote(project)}"
 

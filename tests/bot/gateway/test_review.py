@@ -206,7 +206,7 @@ def test_intents_come_through_the_daemons_api(shop, start, model, say, clock, mo
         token = create_token(daemon.store, [], "gateway", [], clock())
         monkeypatch.setenv("ANCHORS_STORE_TOKEN", token)
         with serving(
-            api.make_application(daemon.store, clock, Vitals(daemon.store, clock, (), ())),
+            api.make_application(daemon.store, clock, Vitals(daemon.store, clock, list, ())),
             "127.0.0.1",
             0,
         ) as url:

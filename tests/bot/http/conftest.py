@@ -43,7 +43,7 @@ def api(store_url, repository, clock):
     ) as space:
         space.store.team.register_repository("shop", "git.example.com/acme/shop")
         space.store.team.register_repository("billing", "git.example.com/acme/payments")
-        vitals = Vitals(space.store, clock, ("shop",), ("slack",))
+        vitals = Vitals(space.store, clock, lambda: ["shop"], ("slack",))
         vitals.role = DaemonRole.ACTIVE
         with serving(make_application(space.store, clock, vitals), "127.0.0.1", 0) as url:
             yield Api(space, vitals, url)

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from tests.bot.services.sync.company import Company
 from tests.bot.services.sync.team import Team
 from tests.fakes.forge import PROJECT, TOKEN
 from tests.fakes.github import FakeGitHub
@@ -23,3 +24,13 @@ def forge(request, team, monkeypatch):
         server.settings = {"forge": server.kind, "api_url": server.api_url, "project": PROJECT}
         team.configure(path=team.git.path, **server.settings)
         yield server
+
+
+@pytest.fixture(params=[FakeGitHub, FakeGitLab], ids=["github", "gitlab"])
+def company(request, clock, tmp_path, monkeypatch):
+    """On SQLite, unless the test asks for `store_url`."""
+    is_asked = "store_url" in request.fixturenames
+    url = request.getfixturevalue("store_url") if is_asked else f"sqlite:///{tmp_path}/intents.db"
+    with request.param(clock) as forge, Company(forge, tmp_path, url) as created:
+        monkeypatch.setenv(f"{forge.kind.upper()}_TOKEN", TOKEN)
+        yield created

@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 import pytest
 
-from bot.services.sync.job import check_repository
+from bot.services.sync.access import Keyring
+from bot.services.sync.checks import check_repository
 from bot.wiring import sync_all
 from intents.errors import AnchorsError
 from intents.model import Source, State
@@ -23,7 +24,9 @@ def shown_problem(team, name="shop"):
 
 
 def check(team):
-    return check_repository(team.resources.repositories[-1], team.resources.directory, team.clock)
+    return check_repository(
+        team.resources.repositories[-1], Keyring(team.clock), team.resources.directory, team.clock
+    )
 
 
 def test_an_unreachable_remote_costs_only_its_own_sync_and_loses_nothing(team, tmp_path):

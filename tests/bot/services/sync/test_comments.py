@@ -3,7 +3,7 @@ import pytest
 from intents.history.forges.forge import COMMENT_MARKER
 from intents.model import Action, Channel, Decision, Key, Source
 from tests.bot.services.sync.team import RAISE_POOL
-from tests.fakes.forge import OUTSIDER
+from tests.fakes.forge_projects import OUTSIDER
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from intents.model import Action, Source, State
 from intents.store.history import History
 from tests.bot.services.sync.team import POOL_FILE, RAISE_POOL
-from tests.fakes.forge import BOT, HIDDEN_MEMBER, OUTSIDER
+from tests.fakes.forge_projects import BOT, HIDDEN_MEMBER, OUTSIDER
 
 FORGE = (Source.PULL_REQUEST, Source.REVIEW)
 CONSTRAINT = "Please ensure session timeout is configurable"
