@@ -60,6 +60,11 @@ class Areas:
             return Key(f"{path}/", "*")
         return Key(path, "*") if path in self._paths else None
 
+    def listed(self) -> list[Key]:
+        """For a person to choose from: everything, each folder and each service."""
+        folders = (Key(folder, "*") for folder in sorted(self._folders))
+        return [EVERYTHING, *folders, *(key for key, _ in self._sections())]
+
     def spelled(self, words: tuple[str, ...]) -> list[Key]:
         """Those whose whole path has just these words, in this order."""
         names = (*self._folders, *self._paths)

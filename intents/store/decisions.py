@@ -46,6 +46,10 @@ class Decisions:
         """The decisions that these intents belong to, oldest first."""
         return self._whole(Scope(), {each.id for each in found if each.id}, now)
 
+    def ended_by(self, scope: Scope, later: PlacedDecision, now: datetime) -> list[PlacedDecision]:
+        rows = [each.row for each in later.intents]
+        return self._matching(scope, now, intents.c.superseded_by.in_(rows))
+
     def since(self, scope: Scope, since: datetime, now: datetime) -> list[PlacedDecision]:
         """In any state, oldest first: those made, live or merged at some time since then."""
         times = (intents.c.decided_at, intents.c.expires_at, intents.c.merged_silent)

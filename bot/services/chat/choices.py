@@ -1,17 +1,18 @@
-"""Finds the keys and the names that a person could give a decision."""
+"""Finds the keys, folders and names that a person could give a decision."""
 
 import hashlib
 import heapq
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import starmap
 from operator import itemgetter
 
 from bot.services.chat.catalog import Catalog
 from bot.services.reports.report import Button, Menu
 from bot.services.reports.wording import Wording
 from intents.attribution.place import KnownRepository
-from intents.model import Key
+from intents.model import EVERYTHING, Key
 from intents.placed import PlacedDecision
 
 MAX_KEYS = 20
@@ -46,11 +47,11 @@ class Choices:
                 found.setdefault((key, group), (rank, key, []))[2].append(repository.name)
         files: dict[str, list[Button]] = {}
         for _, key, names in heapq.nsmallest(MAX_KEYS, found.values(), key=itemgetter(0)):
-            label, choice = key.path, str(key)
+            (label, text), choice = self._labels(key), str(key)
             if len(self._repositories) > 1:
                 label = f"{', '.join(names)}: {label}"
                 choice = f"{names[0]}:{choice}" if len(names) == 1 else choice
-            files.setdefault(label, []).append(Button(key.name, self._binding(choice)))
+            files.setdefault(label, []).append(Button(text, self._binding(choice)))
         none = Button(self._say("no_key_choice"), self._binding("none"))
         menus = [Menu(label, tuple(buttons)) for label, buttons in files.items()]
         return [*menus, Menu(self._say("none_of_these"), (none,))]
@@ -58,8 +59,7 @@ class Choices:
     def in_full(self, abridged: str) -> str:
         """As it was, if its key is gone."""
         for repository in self._repositories:
-            for setting in repository.keys.settings if repository.keys else ():
-                key = Key(setting.path, setting.entry.key)
+            for key in starmap(Key, self._offered(repository)):
                 for choice in (str(key), f"{repository.name}:{key}"):
                     if self._binding(choice) == abridged:
                         return f"bind {self._placed.id} {choice}"
@@ -86,15 +86,31 @@ class Choices:
         candidates = self._placed.candidates if is_own else ()
         numbers = {(key.path, key.name): n for n, key in enumerate(candidates)}
         decided = self._placed.lead.decision.words
-        for setting in index.settings:
-            path, name = setting.path, setting.entry.key
-            folded, whole = name.lower(), f"{repository.name} {path} {name}".lower()
+        for path, name in self._offered(repository):
+            folded = (path if name == "*" else name).lower()
+            whole = f"{repository.name} {path} {name}".lower()
             if _count(words, whole) < len(words):
                 continue
             number, related = numbers.get((path, name), len(numbers)), _count(decided, folded)
-            if words or related or number < len(numbers):
+            if words or related or number < len(numbers) or (is_own and path == EVERYTHING.path):
                 closeness = (-_count(words, folded), number if is_own else MAX_KEYS, -related)
-                yield (*closeness, -index.weights.get(path, 1), len(name)), Key(path, name)
+                yield (*closeness, -index.weights.get(path, 1), len(folded)), Key(path, name)
+
+    def _offered(self, repository: KnownRepository) -> Iterator[tuple[str, str]]:
+        """Each path and name that `bind` would take."""
+        if (index := repository.keys) is None:
+            return
+        if self._placed.lead.decision.forbids_changes:
+            yield from ((area.path, area.name) for area in index.areas.listed())
+        yield from ((setting.path, setting.entry.key) for setting in index.settings)
+
+    def _labels(self, key: Key) -> tuple[str, str]:
+        """Of its group, and its own."""
+        if key.name != "*":
+            return key.path, key.name
+        return self._say("folders"), self._say(
+            "whole_repository"
+        ) if key == EVERYTHING else key.path
 
     def _binding(self, choice: str) -> str:
         command = f"bind {self._placed.id} {choice}"

@@ -11,7 +11,7 @@ from bot.services.chat.catalog import Catalog
 from bot.services.chat.choices import ABRIDGED, Choices
 from bot.services.chat.commands import Commands
 from bot.services.chat.events import Deletion, Event, ThumbsUp
-from bot.services.reports.cards import Cards
+from bot.services.reports.cards import Cards, is_lift, number_and_tag
 from bot.services.reports.report import Button, Line, Menu, Report, Section
 from bot.services.reports.wording import Wording
 from intents.model import Channel, Clock, State
@@ -28,7 +28,7 @@ MAX_UNNAMED = 5
 
 _NUMBER = r"(\d{1,9})"
 _PAGE = re.compile(rf"page {_NUMBER}")
-_DROP = re.compile(rf"drop {_NUMBER}")
+_CORRECTION = re.compile(rf"[a-z]+ {_NUMBER}\b")
 _SEARCH = re.compile(rf"(bind|name) {_NUMBER}")
 
 
@@ -94,12 +94,17 @@ class Understanding:
         decisions = self._decisions(caller, numbers[:MAX_IN_REPLY], say.now)
         if not decisions:
             return None
-        card = Cards(say, self._catalog.zone_of).card
-        sections = (*map(card, decisions[:-1]), card(decisions[-1], self._switch(caller, say)))
+        cards, switch = Cards(say, self._catalog.zone_of), self._switch(caller, say)
+        sections = tuple(
+            cards.card(each, *[switch] * (each is decisions[-1]), lifted=self._lifted(caller, each))
+            for each in decisions
+        )
         hidden = len(numbers[MAX_IN_REPLY:])
         notes = (say("reply_more", count=hidden),) if hidden else ()
         if outcome:
             return Report(outcome.title, sections, (*outcome.notes, *notes))
+        if all(each.lead.state is State.UNNAMED for each in decisions):
+            return Report(say("reply_unnamed"), sections, notes)
         return Report(say("reply_agreed" if agreed else "reply_title"), sections, notes)
 
     def overview(self, caller: Caller, page: int, clicked: str = "") -> tuple[Report, int]:
@@ -135,11 +140,17 @@ class Understanding:
 
     def _outcome(self, caller: Caller, outcome: Report, clicked: str) -> Section:
         """A dismissed decision leaves the list, so it is shown once more, to undo a slip."""
-        say, found = Wording(caller.language, self._clock()), _DROP.fullmatch(clicked)
+        say, found = Wording(caller.language, self._clock()), _CORRECTION.match(clicked)
         for placed in self._decisions(caller, [int(found[1])] if found else [], say.now):
             if placed.lead.state is State.DISMISSED:
                 return Cards(say, self._catalog.zone_of, with_origin=True).card(placed)
-        return Section(outcome.title, ())
+            return Section(None, (Line((*number_and_tag(placed), "→", outcome.title)),))
+        return _said(outcome.title)
+
+    def _lifted(self, caller: Caller, placed: PlacedDecision) -> list[PlacedDecision]:
+        if not is_lift(placed.lead):
+            return []
+        return self._store.decisions.ended_by(self._scope(caller), placed, self._clock())
 
     def _choices(self, caller: Caller, number: int) -> Choices | None:
         say = Wording(caller.language, self._clock())

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta, tzinfo
 from bot.services.reports.intent_lines import SEPARATOR, IntentLines
 from bot.services.reports.report import Button, CodeSpan, Control, Line, Link, Part, Search, Section
 from bot.services.reports.wording import Wording
-from intents.model import Channel, Intent, Key, State
+from intents.model import EVERYTHING, Action, Channel, Intent, Key, State
 from intents.placed import PlacedDecision
 
 MAX_KEYS_SHOWN = 5
@@ -31,8 +31,11 @@ class Cards:
         self._with_origin = with_origin
         self._lines = IntentLines(say)
 
-    def card(self, placed: PlacedDecision, *more: Control) -> Section:
-        *lines, last = self._heading(placed), *self._body(placed)
+    def card(
+        self, placed: PlacedDecision, *more: Control, lifted: Sequence[PlacedDecision] = ()
+    ) -> Section:
+        """`lifted`: the freezes that it ended, if it is a lift."""
+        *lines, last = self._heading(placed), *self._body(placed, lifted)
         return Section(None, (*lines, replace(last, controls=(*self.controls(placed), *more))))
 
     def controls(self, placed: PlacedDecision) -> Iterator[Control]:
@@ -42,6 +45,9 @@ class Cards:
             if intent.decision.is_named:
                 yield Button(say("right_after_all"), f"confirm {number}")
             return
+        if is_lift(intent) or intent.state is State.SUPERSEDED:
+            yield Button(say("wrong"), f"drop {number}")
+            return
         if not intent.decision.is_named:
             yield Search(say("name_it"), f"name {number}", say("words_hint"))
             yield self._key_search(placed)
@@ -50,14 +56,15 @@ class Cards:
         until = self.keep_until(placed)
         if intent.is_unconfirmed:
             yield Button(say("right"), f"confirm {number}", is_main=not until)
-        yield Button(say("wrong" if intent.is_unconfirmed else "drop"), f"drop {number}")
-        if intent.standing or intent.state is State.SUPERSEDED:
-            return
+            yield Button(say("wrong"), f"drop {number}")
         if until:
             yield until
         elif intent.state is State.EXPIRED or not (intent.kept or intent.is_done):
             yield Button(say("keep"), f"keep {number}")
-        if not placed.done:
+        # After Keep, so that it does not slide under a finger that has just pressed Right.
+        if not intent.is_unconfirmed:
+            yield Button(say("drop"), f"drop {number}")
+        if not (placed.done or intent.standing):
             yield self._key_search(placed)
 
     def keep_until(self, placed: PlacedDecision) -> Button | None:
@@ -82,6 +89,8 @@ class Cards:
         label, hint = "another_key" if placed.candidates else "pick_key", "PATH::KEY"
         if _is_unsure(placed):
             label, hint = "which_key", f"1-{len(placed.candidates)}"
+        elif placed.lead.decision.forbids_changes:
+            label, hint = "another_place" if placed.candidates else "pick_place", "PATH"
         return Search(self._say(label), f"bind {placed.id}", hint)
 
     def _heading(self, placed: PlacedDecision) -> Line:
@@ -93,30 +102,36 @@ class Cards:
         if self._with_origin and intent.channel:
             name = f"#{intent.channel.name}"
             details.append(Link(name, intent.link) if intent.link else name)
-        return Line((f"[{placed.id}]", CodeSpan(placed.tag), *_separated(details)))
+        return Line((*number_and_tag(placed), *_separated(details)))
 
     def _state(self, intent: Intent) -> str:
         say, end = self._say, intent.expires_at
         state = say("standing") if intent.standing else say(f"state_{intent.state}")
         if intent.state is State.PENDING:
             state = say("state_confirmed" if intent.confirmed else "state_unconfirmed")
+        if is_lift(intent) and intent.state is not State.DISMISSED:
+            return say("state_lift")
         if end is None or end <= say.now or intent.state in (State.DISMISSED, State.SUPERSEDED):
             return state
         if end == intent.kept_until:
             return say("kept_until", end=self._end(end.astimezone(self._zone_of(intent.channel))))
         return f"{state}, {say('left', duration=say.duration(end - say.now))}"
 
-    def _body(self, placed: PlacedDecision) -> Iterator[Line]:
+    def _body(self, placed: PlacedDecision, lifted: Sequence[PlacedDecision]) -> Iterator[Line]:
         say = self._say
         if placed.lead.state is State.DISMISSED:
             return
-        if not placed.lead.decision.is_named:
+        if is_lift(placed.lead):
+            named = [part for each in lifted[:MAX_KEYS_SHOWN] for part in number_and_tag(each)]
+            yield Line((say("card_lifted" if lifted else "card_lifted_none"), *named))
+        elif not placed.lead.decision.is_named:
             yield Line((say("card_unnamed"),))
         elif _is_unsure(placed):
             yield Line((say("card_candidates"),))
             for number, key in enumerate(placed.candidates, start=1):
                 having = [each for each in placed.places if key in each.decision.keys]
-                yield Line((f"({number})", *self._key(key), SEPARATOR, self._where(having)))
+                setting = self._spans("candidate_in", key)
+                yield Line((f"({number})", *setting, SEPARATOR, self._where(having)))
         else:
             yield from self._keys(placed)
 
@@ -132,20 +147,38 @@ class Cards:
             limit = places[0].decision.limit
             amount = [say(f"amount_{limit[0]}", value=limit[1])] if limit else []
             details = [*amount, self._where(places), *[say("card_done")] * is_done]
-            yield Line((*(self._key(key) if key else [say("card_no_key")]), *_separated(details)))
+            yield Line((*self._key(places[0], key), *_separated(details)))
         if hidden := len(ordered[MAX_KEYS_SHOWN:]):
             yield Line((say("card_more", count=hidden),))
 
-    def _key(self, key: Key) -> list[Part]:
+    def _key(self, intent: Intent, key: Key | None) -> list[Part]:
+        if key is None:
+            return [
+                self._say("card_no_place" if intent.decision.forbids_changes else "card_no_key")
+            ]
+        if key == EVERYTHING:
+            return [self._say("frozen_all")]
+        area = "frozen_path" if key.name == "*" else "frozen_part"
+        return self._spans(area if key.is_area else "key_in", key)
+
+    def _spans(self, phrase: str, key: Key) -> list[Part]:
         """Languages put the file and the key in different orders."""
-        spans = {"KEY": CodeSpan(key.name), "PATH": CodeSpan(key.path)}
-        words = self._say("key_in", key="KEY", path="PATH").split()
+        spans = {"KEY": CodeSpan(key.name.removesuffix(".*")), "PATH": CodeSpan(key.path)}
+        words = self._say(phrase, key="KEY", path="PATH").split()
         return [spans.get(word, word) for word in words]
 
     def _where(self, places: Sequence[Intent]) -> str:
         if any(each.branch for each in places):
             return self._lines.place(PlacedDecision(tuple(places)))
         return self._lines.repositories(places)
+
+
+def number_and_tag(placed: PlacedDecision) -> tuple[Part, Part]:
+    return f"[{placed.id}]", CodeSpan(placed.tag)
+
+
+def is_lift(intent: Intent) -> bool:
+    return intent.decision.action is Action.UNFREEZE
 
 
 def _is_unsure(placed: PlacedDecision) -> bool:

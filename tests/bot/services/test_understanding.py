@@ -103,3 +103,30 @@ def test_replies_off_is_stored_under_a_hash_and_forgotten_with_the_link(chat):
     assert Eraser(chat.store, chat.clock(), lambda _: None).person("U0SOMEONE") == 2
     assert [service(chat).answers(user) for user in ("U0SOMEONE", "U2")] == [True, False]
     assert chat.store.team.linked_branches("U0SOMEONE", chat.clock()) == {}
+
+
+def test_a_freeze_shows_its_places_takes_another_and_a_wrong_lift_is_undone(sqlite_chat):
+    chat = sqlite_chat
+    services = {f"services/{name}/main.py": "FEE = 1\n" for name in ("payments", "billing")}
+    compose = {"compose.yml": "services:\n  payments:\n    image: pay:1\n"}
+    chat.git.commit("Add services", services | compose)
+    chat.restart()
+    chat.command("add freeze-payments")
+
+    def shown(number):
+        return plain_text(service(chat).reply(CALLER, [number]))
+
+    assert "Frozen: services/payments/ · shop" in shown(1)
+    assert "Frozen: services.payments in compose.yml · shop" in shown(1)
+    assert "Another place" in controls(service(chat).reply(CALLER, [1]))
+    chat.say("lifting the freeze on payments")
+    assert "It lifted [1] freeze-payments" in shown(2)
+    assert list(controls(service(chat).reply(CALLER, [2]))) == ["Wrong", "Stop replying to me"]
+    service(chat).run(CALLER, "drop 2")
+    assert chat.pack() == ["freeze-payments"]
+
+    service(chat).run(CALLER, offered(chat, "bind 1", "bill")[0][2])
+    assert "Frozen: services/billing/ · shop" in shown(1)
+    [whole] = [each[2] for each in offered(chat, "bind 1") if each[1] == "The whole repository"]
+    service(chat).run(CALLER, whole)
+    assert "Frozen: the whole repository · shop" in shown(1)
