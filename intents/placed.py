@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 
+from intents.match.words import is_only_aspects, words_in
 from intents.model import IN_FORCE, Captured, Intent, Key, State
 
 # `bind ID N` takes one digit.
@@ -67,7 +68,7 @@ class PlacedDecision:
         return tuple(
             each
             for each in self.unrecorded
-            if not each.decision.is_rule and (not self.done or _has_sure_key(each))
+            if not each.decision.is_rule and (not self.done or self._has_its_own_key(each))
         )
 
     @property
@@ -85,6 +86,14 @@ class PlacedDecision:
         """Each place's likeliest key, then each one's second, and so on."""
         ranks = zip_longest(*(each.decision.keys for each in self.places))
         return tuple(dict.fromkeys(filter(None, chain(*ranks))))[:MAX_CANDIDATES]
+
+    def _has_its_own_key(self, place: Intent) -> bool:
+        """Every repository has some timeout. Git has shown which one "the timeout" meant."""
+        if not _has_sure_key(place):
+            return False
+        own = words_in([place.keys[0].name])
+        changed = (words_in([key.name]) for each in self.done for key in each.keys)
+        return not is_only_aspects(place.decision) or any(w <= own or own <= w for w in changed)
 
 
 def by_decision(intents: Iterable[Intent]) -> list[PlacedDecision]:

@@ -8,6 +8,7 @@ from intents.attribution.mention import Mention, MentionKind
 from intents.attribution.mentions import tickets_in
 from intents.attribution.place import KnownRepository
 from intents.git import USUAL_DEFAULTS
+from intents.match.subject import Names
 from intents.model import EVERYTHING, BranchRule, Decision
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -54,8 +55,10 @@ def attribute(
         return list(_frozen(clues, frozen, bound))
     candidates = _candidates(places, mapped, clues)
     having = [place for place in candidates if place.name in bound]
-    chosen = _named(places, clues.mentions) or _by_subject(
-        decision, having or candidates, vocabulary
+    chosen = (
+        _named(places, clues.mentions)
+        or _by_key(decision, having, bound, vocabulary)
+        or _by_subject(decision, having or candidates, vocabulary)
     )
     return [_place(bound.get(each.name, decision), clues, each, vocabulary) for each in chosen]
 
@@ -86,6 +89,18 @@ def _candidates(
         if having := [place for place in among if _branches(place, mentions)]:
             return having
     return own
+
+
+def _by_key(
+    decision: Decision,
+    places: Sequence[KnownRepository],
+    bound: Mapping[str, Decision],
+    vocabulary: Vocabulary,
+) -> list[KnownRepository]:
+    """Those whose key names most of the subject: beside `redis.timeout`, `db.timeout` is not it."""
+    keys = (Names.of(map(str, bound[place.name].keys)) for place in places)
+    shares = [names.share_of(decision, vocabulary) for names in keys]
+    return [place for place, share in zip(places, shares, strict=True) if share == max(shares) > 0]
 
 
 def _by_subject(

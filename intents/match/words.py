@@ -60,6 +60,11 @@ def things_among(terms: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(term for term in terms if not core_words((term,)) <= _ASPECTS) or terms
 
 
+def is_only_aspects(decision: Decision) -> bool:
+    """It speaks of a timeout, and not of whose."""
+    return core_words(decision.subjects + decision.leaves) <= _ASPECTS
+
+
 def names_its_thing(path: str, decision: Decision) -> bool:
     """redis-client.js is about the redis pool; pool.py is not."""
     sides = (core_words(terms) for terms in (decision.subjects, decision.leaves) if terms)

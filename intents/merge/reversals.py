@@ -52,8 +52,13 @@ def find_conflicts(silent: Iterable[Intent], settled: Iterable[Intent]) -> list[
     return [Conflict(intent, other) for intent, other in pairs if other]
 
 
-def find_breaches(decided: Sequence[Intent], from_git: Iterable[Intent]) -> list[Conflict]:
-    """For each chat decision and branch, the commit that last moved its setting the wrong way."""
+def find_breaches(
+    decided: Sequence[Intent], from_git: Iterable[Intent], among: Sequence[Intent] = ()
+) -> list[Conflict]:
+    """For each chat decision and branch, the commit that last moved its setting the wrong way.
+
+    A later decision may have asked for that: one of these, or of those that they are `among`.
+    """
     newest_first = sorted(from_git, key=lambda i: (i.decided_at, i.id or 0), reverse=True)
     found: dict[tuple[int | None, str, str | None], Conflict | None] = {}
     for git in (each for each in newest_first if each.source is Source.COMMIT):
@@ -67,7 +72,7 @@ def find_breaches(decided: Sequence[Intent], from_git: Iterable[Intent]) -> list
                 continue
             for effect, rule in product((e for e in git.effects if e.keys), guarding(chat)):
                 if agrees(rule, effect) or (
-                    breaks(effect, rule) and _is_asked(effect, chat, decided)
+                    breaks(effect, rule) and _is_asked(effect, chat, among or decided)
                 ):
                     found[place] = None
                 elif breaks(effect, rule):

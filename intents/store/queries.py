@@ -14,11 +14,9 @@ from intents.store.briefing_query import REACHES, read_briefing
 from intents.store.database import Database
 from intents.store.records import to_intent
 from intents.store.rows import (
-    SUBJECT_TEXT,
     in_force,
     read_intents,
     select_intents,
-    unexpired,
 )
 from intents.store.schema import channels, intents
 
@@ -89,19 +87,6 @@ class Queries:
         reaches = text(REACHES).bindparams(branch=branch)
         return self._newest(now, None, scope.condition(), in_force(now), reaches).intents
 
-    def settled(self, scope: Scope, words: Collection[str], now: datetime) -> list[Intent]:
-        """Kept and recorded intents in force whose subjects may hold one of the words."""
-        if not words:
-            return []
-        return self._all(
-            now,
-            scope.condition(),
-            intents.c.source.in_(Source),
-            intents.c.state.in_((State.KEPT, State.RECORDED)),
-            unexpired(now),
-            or_(*(SUBJECT_TEXT.contains(word, autoescape=True) for word in sorted(words))),
-        )
-
     def changing_keys(
         self, scope: Scope, decided: Collection[Intent], now: datetime
     ) -> list[Intent]:
@@ -131,4 +116,5 @@ class Queries:
             found = [to_intent(row, now) for row in connection.execute(newest)]
             if len(found) != limit:
                 return Page(found, len(found))
-            return Page(found, connection.scalar(query.with_only_columns(func.count())) or 0)
+            count = select(func.count()).select_from(intents).where(*conditions)
+            return Page(found, connection.scalar(count) or 0)

@@ -19,7 +19,6 @@ _WITH_CHANNEL = select(intents, channels.c.name, channels.c.private, channels.c.
     channels, intents.c.channel == channels.c.key
 )
 DECISION_ID = func.coalesce(intents.c.decision_id, intents.c.id)
-SUBJECT_TEXT = intents.c.subjects + " " + intents.c.leaves
 
 
 def select_intents(*conditions: ColumnElement[bool]) -> Select[Any]:

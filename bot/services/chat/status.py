@@ -4,16 +4,18 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import Any
 
 from bot.services.chat.caller import Caller, visible_channels
+from bot.services.chat.conflicts import conflicts_by_decision
 from bot.services.chat.listening import MAX_UNNOTICED_GAP
 from bot.services.chat.status_query import StatusQuery
 from bot.services.reports.intent_lines import IntentLines
 from bot.services.reports.report import Button, CodeSpan, Line, Report, Section
 from bot.services.reports.wording import CommandError, Wording, platform_name
 from intents.attribution.place import KnownRepository
-from intents.merge.reversals import Conflict, find_breaches, find_conflicts
+from intents.merge.reversals import Conflict
 from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, Source, State
 from intents.placed import PlacedDecision, by_decision
 from intents.store.decisions import DecisionPage
@@ -59,9 +61,10 @@ def status_report(
 
     unnamed = store.decisions.unnamed(scope, now, MAX_OF_OTHER_KINDS)
     expired = store.decisions.expired_since(scope, now - RECENTLY_EXPIRED, now, MAX_OF_OTHER_KINDS)
-    from_git = store.queries.in_force(replace(scope, sources=_GIT_SOURCES), now, MAX_FROM_GIT)
-    listed_from_git = by_decision(from_git.intents if query.branch else ())
-    conflicts = _conflicts_in(store, channels, scope, now)[:MAX_OF_OTHER_KINDS]
+    most = MAX_FROM_GIT if query.branch else 0
+    from_git = store.queries.in_force(replace(scope, sources=_GIT_SOURCES), now, most)
+    listed_from_git = by_decision(from_git.intents)
+    conflicts = _conflicts_in(store, channels, scope, now)
     extras = (
         ("conflicts", [lines.conflict_line(conflict) for conflict in conflicts]),
         ("from_git", [lines.line(each, lines.place(each)) for each in listed_from_git]),
@@ -118,6 +121,7 @@ def _page_line(query: StatusQuery, pages: int, total: int, say: Wording) -> Line
 def _conflicts_in(
     store: Store, channels: Collection[str] | None, scope: Scope, now: datetime
 ) -> list[Conflict]:
+    """One for each of the newest decisions that have any."""
     # Decisions that have no branch, or that have landed, apply to the scope's branch too.
     newest = store.decisions.in_force(replace(scope, branch=None), now, MAX_WEIGHED).decisions
     decided = [
@@ -126,8 +130,11 @@ def _conflicts_in(
         for place in each.places
         if place.state in IN_FORCE and scope.repository in (None, place.repository)
     ]
-    found = conflicts_of(store, channels, decided, now)
-    return [c for c in found if scope.branch in (None, c.silent.branch, c.settled.branch)]
+    on_branch = (
+        next((c for c in own if scope.branch in (None, c.silent.branch, c.settled.branch)), None)
+        for own in conflicts_by_decision(store, channels, decided, now)
+    )
+    return list(islice(filter(None, on_branch), MAX_OF_OTHER_KINDS))
 
 
 def captured_report(intents: Sequence[Intent], language: str, now: datetime) -> Report:
@@ -149,21 +156,6 @@ def intents_report(title: str, intents: Sequence[Intent], say: Wording) -> Repor
         return lines.unnamed_line(placed) if is_unnamed else lines.status_line(placed)
 
     return Report(title, tuple(lines.by_branch(by_decision(intents), line)))
-
-
-def conflicts_of(
-    store: Store, channels: Collection[str] | None, decided: Sequence[Intent], now: datetime
-) -> list[Conflict]:
-    """Settings that a commit moved against a decision come first, as the clearest conflicts."""
-    scope = Scope(channels=channels, granted={each.repository for each in decided})
-    breaches = find_breaches(decided, store.queries.changing_keys(scope, decided, now))
-    breached = {each.silent.row for each in breaches}
-    unsettled = (State.PENDING, State.EXPIRED)
-    silent = [each for each in decided if each.state in unsettled and each.row not in breached]
-    words = frozenset[str]().union(*(intent.decision.words for intent in silent))
-    opposed = find_conflicts(silent, store.queries.settled(scope, words, now))
-    # Two decisions conflict once, in however many repositories they meet.
-    return breaches + list({(c.silent.id, c.settled.id): c for c in opposed}.values())
 
 
 def _health_notes(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from bot.services.chat.catalog import Catalog
-from bot.services.chat.status import conflicts_of
+from bot.services.chat.conflicts import conflicts_of
 from bot.services.digest.destinations import Audience
 from bot.services.digest.likely_files import likely_files
 from bot.services.reports.intent_lines import SEPARATOR, IntentLines

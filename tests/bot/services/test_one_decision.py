@@ -15,8 +15,11 @@ from tests.repository import Repository
 
 TRACING = "let's enable tracing"
 FILES = {
-    "api": {"config.yaml": "redis:\n  pool_size: 10\n"},
-    "jobs": {"deploy/values.yaml": "redis:\n  pool_size: 10\nkafka:\n  partitions: 3\n"},
+    "api": {"config.yaml": "redis:\n  pool_size: 10\n", "app.yaml": "redis:\n  timeout: 5\n"},
+    "jobs": {
+        "deploy/values.yaml": "redis:\n  pool_size: 10\nkafka:\n  partitions: 3\n",
+        "app.yaml": "db:\n  timeout: 5\n",
+    },
 }
 
 
@@ -38,7 +41,7 @@ def sqlite_team(sqlite_chat, tmp_path):
 
 
 def rows(team):
-    return sorted((each.id, each.repository, each.state) for each in team.intents())
+    return sorted((each.id, each.repository, each.state) for each in team.intents() if each.channel)
 
 
 def lines(team, command="status", **details):
@@ -80,6 +83,24 @@ def test_a_decision_without_a_key_is_done_once_anywhere(team):
     assert "done in api" in line
     assert "still to do" not in line
     assert silent(team) == []
+
+
+def test_a_key_that_only_shares_a_word_is_owed_nothing(sqlite_team):
+    sqlite_team.command("add raise the timeout")
+    carry_out(sqlite_team, "api", "Tune", {"app.yaml": "redis:\n  timeout: 9\n"})
+    assert rows(sqlite_team) == [(1, "api", "recorded"), (1, "jobs", "pending")]
+    assert silent(sqlite_team) == []
+    [line] = lines(sqlite_team, "add lower the redis timeout")
+    assert "db.timeout" not in line
+
+
+def test_two_decisions_conflict_once_wherever_they_meet(sqlite_team):
+    for command in ("add enable tracing", "keep 1", "add disable tracing"):
+        sqlite_team.command(command)
+    assert sqlite_team.command("status").count("conflicts with [1]") == 1
+    [audience, *_] = audiences(sqlite_team.resources.settings.digest, sqlite_team.store)
+    digest = gather(sqlite_team.store, sqlite_team.catalog, audience, sqlite_team.clock())
+    assert len(digest.conflicts) == 1
 
 
 def test_erasure_does_not_make_a_kept_decision_silent_again(team):
