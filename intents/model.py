@@ -34,8 +34,9 @@ class Action(StrEnum):
     AVOID = "avoid"
     # A review's constraint.
     MUST = "must"
-    # Ends a freeze, and is itself never in force.
+    # These end a freeze or another decision, and are themselves never in force.
     UNFREEZE = "unfreeze"
+    WITHDRAW = "withdraw"
     # Change types, from commits and pull requests only.
     FEAT = "feat"
     FIX = "fix"
@@ -138,6 +139,7 @@ class Decision:
     # For migrate and replace: what is left behind.
     leaves: tuple[str, ...] = ()
     # For avoid: the change ruled out ("don't upgrade postgres"), if not the subject itself.
+    # For withdraw: the action that is taken back.
     forbids: Action | None = None
     environment: str | None = None
     confidence: float = 1.0
@@ -156,6 +158,10 @@ class Decision:
     def is_rule(self) -> bool:
         """It asks for no change."""
         return self.action in (Action.AVOID, Action.KEEP)
+
+    @property
+    def is_retraction(self) -> bool:
+        return self.action in (Action.UNFREEZE, Action.WITHDRAW)
 
     @property
     def forbids_changes(self) -> bool:

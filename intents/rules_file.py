@@ -149,7 +149,7 @@ def _key(text: object) -> Key:
     path, _, name = text.strip().partition("::")
     if not path or _OUTSIDE.search(path):
         raise _RuleError("a key's path must start at the top of the repository, and stay inside it")
-    return Key(path.removeprefix("./"), name)
+    return Key(path.removeprefix("./") or "./", name or "*" * path.endswith("/"))
 
 
 def _amount(bound: object, value: object) -> Amount | None:

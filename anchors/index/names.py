@@ -11,6 +11,7 @@ from anchors.index.contents import is_config, language_of
 from anchors.index.listing import full_commit_id, list_commit
 from anchors.index.skips import IndexSettings, content_skip
 from intents.keys import Entry
+from intents.vocabulary.vocabulary import DEPENDENCY
 
 MAX_NAMES = 20_000
 # Of each kind, nearest to the top of the repository first.
@@ -18,6 +19,7 @@ MAX_FILES = 300
 MAX_FILE_BYTES = 64 * 1024
 
 _NAME = re.compile(r"[\w@.][\w@./-]{1,63}")
+_LIKE_A_PLURAL = re.compile(r"[A-Za-z]{3,24}(?<![isu])s")
 # Where a manifest gives the project's own name.
 _PROJECT_KEYS = frozenset({"name", "project.name", "tool.poetry.name", "package.name", "module"})
 _GO_MAJOR_VERSION = re.compile(r"[/.]v\d+$")
@@ -53,16 +55,18 @@ def repository_names(
                 ).entries
 
     settings = list(entries(config_paths))
+    declared = [name for entry in entries(manifest_paths) for name in _manifest_names(entry)]
+    plurals = {f"{DEPENDENCY}{name.lower()}" for name in declared if _LIKE_A_PLURAL.fullmatch(name)}
     # The most useful first, in case the limit is reached.
     names = chain(
-        chain.from_iterable(map(_manifest_names, entries(manifest_paths))),
+        declared,
         (entry.owner for entry in settings if _is_workload(entry)),
         (name for entry in settings if entry.package for name in _package_names(entry.package)),
         (folder for path in paths for folder in path.split("/")[:-1]),
         chain.from_iterable(map(_key_names, settings)),
         (path.rpartition("/")[2].lstrip(".").partition(".")[0] for path in paths),
     )
-    return frozenset(islice(filter(_NAME.fullmatch, dict.fromkeys(names)), MAX_NAMES))
+    return frozenset(islice(filter(_NAME.fullmatch, dict.fromkeys(names)), MAX_NAMES)) | plurals
 
 
 def _is_configuration(path: str) -> bool:

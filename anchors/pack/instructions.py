@@ -6,6 +6,7 @@ They state what holds, since agents' injection defences distrust orders from a h
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from anchors.graph.edges import IMPORT
@@ -17,6 +18,7 @@ from anchors.pack.relationships import possible_users
 from anchors.roles.rules import is_test
 from anchors.runtime.clauses import absence_clauses
 from intents.merge.agreement import contradicts
+from intents.merge.reversals import asking_later, overrules
 from intents.model import EVERYTHING, Action, Decision, Intent, Key, Source, State
 
 if TYPE_CHECKING:
@@ -108,16 +110,18 @@ def _because(binding: "Binding") -> str:
     return f"{intent.tag}, {status_of(intent)}" if intent.state is State.PENDING else intent.tag
 
 
-def _overrules(chat: Intent, other: Intent) -> bool:
-    """As in `verify`: a later decision holds, but not against one that a person kept."""
-    is_later = other.source is not Source.CHAT or chat.decided_at > other.decided_at
-    may_overrule = chat.source is Source.CHAT and is_later and (chat.kept or not other.kept)
-    return may_overrule and contradicts(chat.decision, other.decision)
+def _is_overruled(intent: Intent, others: Sequence[Intent]) -> bool:
+    opposes = partial(contradicts, intent.decision)
+    if intent.source is not Source.CHAT:
+        # A branch cannot lift a decision from chat by going against it.
+        return any(each.source is Source.CHAT and opposes(each.decision) for each in others)
+    later = asking_later(intent, others, opposes)
+    return later is not None and overrules(later, intent)
 
 
 def _negative(bindings: Sequence["Binding"]) -> Iterator[str]:
     for binding in bindings:
-        is_overruled = any(_overrules(other.intent, binding.intent) for other in bindings)
+        is_overruled = _is_overruled(binding.intent, [other.intent for other in bindings])
         if not is_overruled and (ruled_out := what_is_ruled_out(binding.intent.decision)):
             yield f"{ruled_out} ({_because(binding)})"
 

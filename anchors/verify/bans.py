@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from anchors.config.dependencies import pypi_name
 from anchors.languages.registry import without_ending
 from anchors.verify.wording import described, why_unconfirmed
 from intents.match.words import singular_words
-from intents.model import Action, Intent, Source
+from intents.merge.reversals import asking_later
+from intents.model import Action, Decision, Intent, Source
 from intents.vocabulary.lexicon import Kind
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -17,6 +19,7 @@ _FILLERS = frozenset(
     {"dependency", "dependencies", "dep", "deps", "package", "library", "lib", "module", "import"}
     | {"usage", "use", "call", "client", "sdk", "support", "integration", "function", "helper"}
 )
+_USERS = frozenset({"client", "sdk", "integration", "function", "helper", "module"})
 _ADOPTING = (Action.ADD, Action.ENABLE, Action.MIGRATE, Action.REPLACE, Action.KEEP)
 _ORDINARY = (Kind.TECHNICAL, Kind.GENERAL, Kind.QUANTITY, Kind.ENVIRONMENT)
 
@@ -32,6 +35,12 @@ class Ban:
     narrowed_to: frozenset[str]
     # A later decision that brings it back, but that nobody has confirmed.
     overruled_by: Intent | None = None
+
+    @property
+    def is_for_one_use(self) -> bool:
+        """A tag does not tell "the lodash client" from "lodash for the client"."""
+        decision = self.intent.decision
+        return decision.action is Action.AVOID and not _USERS.isdisjoint(decision.subjects[1:])
 
     def covers_package(self, module: str) -> bool:
         name = _normalised(module).removeprefix("node:").removeprefix("@types/")
@@ -55,6 +64,8 @@ class Ban:
             return f"{described(self.overruled_by)} asks for it"
         if intent.decision.environment:
             return f"the decision is only about {intent.decision.environment}"
+        if intent.source is not Source.CHAT and self.is_for_one_use:
+            return "it may be only about one use"
         if not self.narrowed_to <= set(singular_words(surroundings)):
             return f"the decision may be only about {' '.join(sorted(self.narrowed_to))}"
         return ""
@@ -77,15 +88,12 @@ def bans_of(intents: Sequence[Intent], vocabulary: Vocabulary) -> Iterator[Ban]:
         terms = [term for term in ruled_out(intent) if term not in adopted]
         telling = [term for term in terms if term not in _FILLERS]
         if telling:
-            later = (
-                other
-                for other in intents
-                if other.source is Source.CHAT
-                and other.decided_at > intent.decided_at
-                and other.decision.action in _ADOPTING
-                and not set(telling).isdisjoint(other.decision.subjects)
-            )
-            yield replace(_ban(intent, telling, vocabulary), overruled_by=next(later, None))
+            later = asking_later(intent, intents, partial(_adopts_any, telling))
+            yield replace(_ban(intent, telling, vocabulary), overruled_by=later)
+
+
+def _adopts_any(terms: Sequence[str], decision: Decision) -> bool:
+    return decision.action in _ADOPTING and not set(terms).isdisjoint(decision.subjects)
 
 
 def ruled_out(intent: Intent) -> tuple[str, ...]:
@@ -111,7 +119,9 @@ def _ban(intent: Intent, terms: Sequence[str], vocabulary: Vocabulary) -> Ban:
         # The lexicon does not know every package: `left-pad` is its own name.
         packages = {"-".join(terms)}
     words = frozenset(word for term in terms for word in singular_words(term))
-    others = (word for term in terms if term not in products for word in singular_words(term))
+    # "Don't use redis for celery" rules out neither alone.
+    narrowing = terms if products[1:] else [term for term in terms if term not in products]
+    others = (word for term in narrowing for word in singular_words(term))
     is_own_name = len(words) > 1 or not (is_ordinary or products)
     return Ban(
         intent,

@@ -10,7 +10,7 @@ from anchors.index.skips import is_own_file
 from anchors.verify.report import NEGATIVE, Finding, Status
 from anchors.verify.wording import against, how_to_drop, why_unconfirmed
 from intents.keys import ValueKind
-from intents.model import EVERYTHING, Intent, Key
+from intents.model import EVERYTHING, RULES_FILE, Intent, Key
 
 _DONE = {FileStatus.ADDED: "is added", FileStatus.DELETED: "is deleted"}
 
@@ -25,7 +25,9 @@ def check_freezes(
     listed = [_as_new(f) if f.old_path and f.old_path not in gone else f for f in listed]
     moved = {file.old_path for file in listed}
     for file in filter(_differs, listed):
-        if is_own_file(file.path) or (file.status is FileStatus.DELETED and file.path in moved):
+        # Else nobody could take a freeze of everything out of the rules.
+        is_ours = is_own_file(file.path) or file.path == RULES_FILE
+        if is_ours or (file.status is FileStatus.DELETED and file.path in moved):
             continue
         for freeze in freezes:
             areas = [key for key in freeze.keys if key.holds(file.path) or key.holds(file.origin)]

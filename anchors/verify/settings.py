@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from anchors.changes.change import Change, FileChange
 from anchors.changes.commits import may_set_keys
@@ -28,6 +29,7 @@ from intents.merge.keyed import (
     is_step_under_ceiling,
     share_a_key,
 )
+from intents.merge.reversals import asking_later, overrules
 from intents.model import Action, Decision, Intent, Key, Source
 from intents.vocabulary.vocabulary import Vocabulary
 
@@ -109,7 +111,8 @@ class SettingChecks:
         )
         # An edit may delete what only the branch had added.
         real = (f for f in files if f.path in change.after.paths or f.path in change.before.paths)
-        yield from check_freezes(self._freezes, real)
+        unshown = (FileChange(path, FileStatus.MODIFIED) for path in change.unshown)
+        yield from check_freezes(self._freezes, (*real, *unshown))
         yield from self._check(configs, past)
 
     def check_pieces(self, files: Collection[FileChange]) -> Iterator[Finding]:
@@ -171,16 +174,11 @@ class SettingChecks:
                 doubt = unsettled
             else:
                 continue
-            if later := self._asking_for(effect, intent):
-                # A remark in chat does not quietly overrule what a person kept.
-                if not intent.kept or later.kept:
+            if later := asking_later(intent, self._decided, partial(agrees, git=effect)):
+                if overrules(later, intent):
                     continue
                 doubt = f"{described(later)} asks for it"
             yield _finding(intent, change, doubt)
-
-    def _asking_for(self, effect: Decision, earlier: Intent) -> Intent | None:
-        later = (each for each in self._decided if each.decided_at > earlier.decided_at)
-        return next((each for each in later if agrees(each.decision, effect)), None)
 
 
 def _doubt(intent: Intent, rule: Decision, effect: Decision) -> str:

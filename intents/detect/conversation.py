@@ -27,6 +27,7 @@ class Note:
     # The id of the proposal that this turn accepted.
     accepted: str | None = None
     is_reaction: bool = False
+    decided: Sequence[Detection] = ()
 
 
 class Memory:
@@ -68,6 +69,11 @@ class Memory:
             ):
                 found.append(note)
         return found[:TURNS_FOR_AGREEMENT]
+
+    def deciding_before(self, turn: Turn) -> list[Note]:
+        """The last day's messages with a decision that `turn` may take back, newest first."""
+        notes = reversed(self._notes.get(turn.conversation, {}).values())
+        return [n for n in notes if n.decided and turn.at - THREAD_SPAN <= n.turn.at < turn.at]
 
     def open_proposal(self, turn: Turn, id: str) -> Note | None:
         """That message, if it is someone else's proposal which no other turn has accepted."""

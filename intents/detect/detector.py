@@ -9,12 +9,14 @@ from intents.detect.conversation import Memory, Note, latest_topics, proposal_me
 from intents.detect.ends import end_of
 from intents.detect.places import mentions_of
 from intents.detect.replies import Reply, rejected_up_to, reply_in
+from intents.detect.retractions import aimed, taken_back
 from intents.detect.rules import KeywordRule, RuleBook
 from intents.detect.turn import Detection, Turn
 from intents.match.said import Said, read_said
 from intents.model import Action, Decision
 from intents.reading.actions import RESIZES
 from intents.reading.prose import own_words
+from intents.reading.statement import Stance
 from intents.reading.topics import last_topics
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.vocabulary import Vocabulary
@@ -59,8 +61,9 @@ class Detector:
         reply = reply_in(prose)
         if reply is Reply.OBJECTION:
             candidates = _not_objected_to(candidates, rejected_up_to(prose), before)
+        plans = self._memory.deciding_before(turn) if candidates else []
         found = [
-            (c, replace(finding, named_end=end_of(c, prose, turn.at, turn.zone)))
+            (c, replace(aimed(c, finding, plans), named_end=end_of(c, prose, turn.at, turn.zone)))
             for c, finding in self._findings(candidates, mentions, text, bind)
         ]
         decided = _distinct([finding for c, finding in found if not c.is_proposal])
@@ -76,8 +79,13 @@ class Detector:
         else:
             accepted = []
         topics = last_topics(prose, self.vocabulary)
-        self._memory.remember(Note(turn, topics, proposed, reply, meant if accepted else None))
-        return _distinct(decided + accepted + ruled)
+        note = Note(turn, topics, proposed, reply, meant if accepted else None)
+        note.decided = [each for each in decided if not each.decision.is_retraction]
+        self._memory.remember(note)
+        # A message that names what it takes back has said so already.
+        is_aimed = any(c.statement.stance is Stance.WITHDRAWN for c in candidates)
+        withdrawn = [] if is_aimed else taken_back(prose, turn, before)
+        return _distinct(withdrawn + decided + accepted + ruled)
 
     def agree(self, turn: Turn, target: str) -> list[Detection]:
         """A thumbs-up by `turn.speaker` on the message `target`."""

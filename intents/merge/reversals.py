@@ -1,6 +1,6 @@
 """When one decision takes another's place, and when the two conflict instead."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -43,6 +43,20 @@ def _may_differ(a: Decision, b: Decision) -> bool:
 
 def _is_shared(intent: Intent) -> bool:
     return intent.channel is None or intent.channel.shared
+
+
+def asking_later(
+    earlier: Intent, others: Iterable[Intent], asks: Callable[[Decision], bool]
+) -> Intent | None:
+    """The later decision from chat that asks for what `earlier` rules out; a kept one if any."""
+    from_chat = (each for each in others if each.source is Source.CHAT and asks(each.decision))
+    later = (each for each in from_chat if each.decided_at > earlier.decided_at)
+    return max(later, key=lambda each: (each.kept, not each.is_unconfirmed), default=None)
+
+
+def overrules(later: Intent, earlier: Intent) -> bool:
+    """A remark in chat does not quietly overrule what a person kept."""
+    return later.kept or not earlier.kept
 
 
 def find_conflicts(silent: Iterable[Intent], settled: Iterable[Intent]) -> list[Conflict]:
@@ -104,10 +118,9 @@ def _is_bound_by(git: Intent, chat: Intent) -> bool:
 
 
 def _is_asked(effect: Decision, chat: Intent, decided: Iterable[Intent]) -> bool:
-    later = (
-        d for d in decided if d.repository == chat.repository and d.decided_at > chat.decided_at
-    )
-    return any(agrees(each.decision, effect) for each in later)
+    here = (each for each in decided if each.repository == chat.repository)
+    later = asking_later(chat, here, lambda asked: agrees(asked, effect))
+    return later is not None and overrules(later, chat)
 
 
 def _opponent(silent: Intent, newest_first: Iterable[Intent]) -> Intent | None:

@@ -16,6 +16,7 @@ from intents.vocabulary.word_lists import read_sections
 
 WHOLES = frozenset({Kind.PRODUCT, Kind.TEAM, Kind.REPOSITORY})
 _DATA = Path(__file__).parent / "data"
+_ALONE = re.compile(r"[\s_]*(?:the )?([a-z]+s)(?: (?:lib|library|package|dependency)| ?[库包])?\s*")
 _PARTICLES = frozenset("的了把都也就还再先上里中下个数值")
 
 
@@ -30,6 +31,11 @@ class Phrase:
     def of(cls, texts: Sequence[str], vocabulary: Vocabulary) -> "Phrase":
         pieces: list[Term | str] = []
         for text in texts:
+            if (alone := _ALONE.fullmatch(text.lower())) and (
+                name := vocabulary.own_name(alone[1])
+            ):
+                pieces.append(name)
+                continue
             known = vocabulary.match(tokenize(text), as_object=True)
             own = vocabulary.pieces(tokenize(text))
             pieces += _without_fillers(own, known) + [THING] * text.rstrip().endswith(THING)

@@ -57,6 +57,8 @@ def settle(connection: Connection, intent_id: int, now: datetime) -> Intent:
     ended = [(intent, rival) for rival in rivals if supersedes(intent, rival)]
     successor = next((rival for rival in rivals if supersedes(rival, intent)), None)
     successor = successor or later_lift(connection, intent, now)
+    if intent.decision.is_retraction:
+        successor = intent
     for later, earlier in [*ended, (successor, intent)] if successor else ended:
         _supersede(connection, later, earlier)
     if successor:

@@ -19,7 +19,10 @@ from intents.vocabulary.names import (
 from intents.vocabulary.phrases import PhraseIndex
 from intents.vocabulary.tokens import Token, fold, has_chinese, tokenize
 
-__all__ = ["Vocabulary", "normalise_term"]
+__all__ = ["DEPENDENCY", "Vocabulary", "normalise_term"]
+
+# Before a name that ends in `s`: it is a dependency's, and no plural.
+DEPENDENCY = "pkg:"
 
 _TAG_WORDS = frozenset({*Action, "freeze", "to", "from", "with"})
 
@@ -43,7 +46,13 @@ class Vocabulary:
             return _shipped()
         curated = _shipped().with_terms(team_terms)
         terms, index = dict(curated._terms), curated._index.copy()
-        for name in sorted({term for raw in repository_names for term in repository_terms(raw)}):
+        names = set(repository_names)
+        marked = {raw for raw in names if raw.startswith(DEPENDENCY)}
+        for name in (raw.removeprefix(DEPENDENCY) for raw in marked):
+            # It stays out of the index, since "too many requests" is not about the library.
+            if (word := curated.term_for(name)) and word != name and not curated.packages(word):
+                terms[name] = Term(name, Kind.REPOSITORY)
+        for name in sorted({term for raw in names - marked for term in repository_terms(raw)}):
             # As one term, `redis-pool` would hide "redis" and "pool".
             if not curated._index.covers(name, common_words()):
                 terms[name] = Term(name, Kind.REPOSITORY)
@@ -76,6 +85,11 @@ class Vocabulary:
     def pieces(self, tokens: Sequence[Token]) -> list[Term | str]:
         """The terms of a verb's object and the unknown words among them, in order."""
         return [self._terms[text] if known else text for text, known in self._index.pieces(tokens)]
+
+    def own_name(self, word: str) -> Term | None:
+        """The repository's term of just this spelling: `requests`, and not the word "request"."""
+        term = self._terms.get(word)
+        return term if term and term.kind is Kind.REPOSITORY else None
 
     def term_at(self, parts: Sequence[str], start: int) -> tuple[str | None, int]:
         """The longest term at `parts[start]` and how many parts it takes, or None and 0."""

@@ -29,6 +29,7 @@ SAYINGS = (
     f"sysctl -w {CANARY}.timeout={CANARY}",
     f"code freeze on {CANARY} and `src/{CANARY}` until {CANARY} 5pm",
     f"the freeze on {CANARY} is lifted, and tracing is off for 2 {CANARY}",
+    f"scratch that, not raising the {CANARY} pool after all",
     f"{DECISION} \ud83d\x00",
     f"{DECISION} " * 1_000,
 )
@@ -75,7 +76,7 @@ def test_the_daemon_keeps_no_text(repository, tmp_path, disk):
 
 
 def test_detect_and_replay_keep_no_text(repository, tmp_path, tmp_path_factory, disk):
-    good = [json.dumps({"text": text, "user": CANARY}) for text in SAYINGS[:9]]
+    good = [json.dumps({"text": text, "user": CANARY}) for text in SAYINGS[:10]]
     bad = [CANARY, f'{{"text": "{CANARY}', f'["{CANARY}"]', f'{{"{CANARY}": 1}}']
     bad += [json.dumps({"text": CANARY, name: [CANARY]}) for name in ("text", "user", "id")]
     bad += [json.dumps({"text": DECISION, "ts": CANARY}), f'{{"text": "{CANARY}\udcff"}}']

@@ -116,6 +116,10 @@ def _things(clause: Clause, action: Action | None, vocabulary: Vocabulary) -> li
     valued = action is Action.UPDATE or action in RESIZES or packages
     beside = clause.place if valued and thing else [*clause.new, *clause.old, *clause.place]
     context = terms_of(beside, vocabulary, packages=packages, wary=wary)
+    # Without its use, "don't use the lodash library for cloning" would rule out all of lodash.
+    is_ban = clause.negated and any(is_name(term, vocabulary) for term in thing)
+    if is_ban and not context and any(word.text != "now" for word in clause.place):
+        return [[]]
     if (clause.negated or action in _TAKES_AWAY) and _is_whole(thing, vocabulary):
         part = _part_meant(clause, vocabulary)
         if part is None:
@@ -125,7 +129,7 @@ def _things(clause: Clause, action: Action | None, vocabulary: Vocabulary) -> li
         # "Upgrade dependency eslint", but "Upgrade the example's dependencies".
         thing = thing if thing[-1] == "dependency" else named
         context = [t for t in context if vocabulary.kind(t) is Kind.ENVIRONMENT]
-    elif len(thing) > 1 or any(is_name(term, vocabulary) for term in thing):
+    elif not is_ban and (len(thing) > 1 or any(is_name(term, vocabulary) for term in thing)):
         context = [term for term in context if is_technical(term, vocabulary)]
     listed = [
         terms_of(words, vocabulary, packages=packages, wary=wary)

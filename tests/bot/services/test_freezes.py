@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from intents.rules_file import read_rules, with_exported
 from tests.bot.services.chat import OPS
 
 FREEZE = "Code freeze on payments till Monday"
@@ -117,3 +118,10 @@ def test_add_takes_an_end_and_bind_takes_a_folder(sqlite_chat):
     }.items():
         chat.command(f"bind 1 {typed}")
         assert areas(chat) == [[area]]
+
+
+def test_a_freeze_survives_the_rules_file(sqlite_chat):
+    sqlite_chat.say(FREEZE)
+    sqlite_chat.command("add freeze-repo")
+    rules = read_rules(with_exported("", sqlite_chat.intents()).encode()).intents
+    assert [(i.tag, i.keys) for i in rules] == [(i.tag, i.keys) for i in sqlite_chat.intents()]
