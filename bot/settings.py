@@ -40,7 +40,8 @@ class RepositorySettings(_Table):
     url: str | None = Field(default=None, repr=False)
     # A GitHub organisation or a GitLab group, whose repositories share the rest of this entry.
     organization: OrganizationUrl | None = None
-    include: Names = ("*",)
+    # Empty: all.
+    include: Names = ()
     exclude: Names = ()
     # Empty: every watched channel.
     channels: ChannelNames = ()
@@ -61,7 +62,7 @@ class RepositorySettings(_Table):
             raise ValueError("needs either path or url, or else organization")
         if self.organization and self.name:
             raise ValueError("an organization's repositories name themselves; remove name")
-        if not self.organization and (self.exclude or self.include != ("*",)):
+        if not self.organization and (self.exclude or self.include):
             raise ValueError("include and exclude need organization")
         if self.app_id and self.token_variable:
             raise ValueError("needs either app_id or token_variable, not both")

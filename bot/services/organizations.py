@@ -69,7 +69,9 @@ def entry_for(
     for entry in entries:
         path = (path_below(entry.organization, url) or "").lower() if entry.organization else ""
         is_included = (
-            path in map(str.lower, entry.include) if is_fork else _matches(path, entry.include)
+            path in map(str.lower, entry.include)
+            if is_fork
+            else _matches(path, entry.include or ["*"])
         )
         if path and is_included and not _matches(path, entry.exclude):
             return entry

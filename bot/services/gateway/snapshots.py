@@ -41,9 +41,16 @@ class Snapshots:
     def warm_up(self) -> None:
         """Index each repository, so that no request waits for it. Raises AnchorsError."""
         for name, repository in self._repositories.items():
-            if repository.directory.exists():
-                logger.info("indexing %s", name)
+            if not repository.directory.exists():
+                continue
+            logger.info("indexing %s", name)
+            try:
                 asyncio.run(self._on_branch((name, None), lambda _: None, time.monotonic()))
+            except AnchorsError as error:
+                # Anyone in an organisation can add an empty or broken repository to it.
+                if repository.forge_id is None:
+                    raise
+                logger.warning("cannot read %s: %s", name, error)
 
     async def use(
         self,

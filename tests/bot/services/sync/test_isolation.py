@@ -1,10 +1,13 @@
 """A revoked token, a rate limit, or a broken or hanging repository costs only itself."""
 
+import asyncio
 import json
 import shutil
 import threading
+from contextlib import closing
 
 from bot.services.sync import turns
+from bot.wiring import make_snapshots
 from intents.model import utc_now
 from tests.bot.services.sync.company import on_github
 from tests.daemon import Daemon
@@ -12,6 +15,7 @@ from tests.fakes.forge import TOKEN
 from tests.fakes.forge_projects import make_repository
 from tests.fakes.github import FakeGitHub
 from tests.fakes.github_app import APP_ID, FakeApp, pem
+from tests.repository import Repository
 
 RATE_LIMITED = json.dumps({"errors": [{"type": "RATE_LIMITED"}]}).encode()
 
@@ -97,6 +101,20 @@ def test_one_that_hangs_is_named_is_not_started_twice_and_catches_up(company, mo
     while company.sync():
         pass
     assert company.tags("stuck") == {"enable-tracing"}
+
+
+@on_github
+def test_an_empty_repository_stops_neither_the_sync_nor_the_gateway(company):
+    company.forge.add("acme/empty", Repository.create(company.folder / "empty"))
+    company.start()
+
+    assert company.sync() == {}
+
+    with closing(make_snapshots(company.resources, 3000)) as snapshots:
+        snapshots.warm_up()
+        company.host("acme/shop")
+        company.sync()
+        assert asyncio.run(snapshots.use("shop", None, lambda _: "served", 0)) == "served"
 
 
 def test_the_daemon_follows_an_organisation_past_a_hanging_repository(tmp_path, anchors):
