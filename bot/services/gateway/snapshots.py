@@ -46,7 +46,7 @@ class Snapshots:
             logger.info("indexing %s", name)
             try:
                 asyncio.run(self._on_branch((name, None), lambda _: None, time.monotonic()))
-            except AnchorsError as error:
+            except (AnchorsError, RefusalError) as error:
                 # Anyone in an organisation can add an empty or broken repository to it.
                 if repository.forge_id is None:
                     raise
