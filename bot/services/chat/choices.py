@@ -43,7 +43,9 @@ class Choices:
         found: dict[tuple[Key, str], tuple[_Rank, Key, list[str]]] = {}
         for repository in self._repositories:
             group = "" if repository.name in own else repository.name
-            for rank, key in self._ranked(repository, words):
+            ranked = self._ranked(repository, words)
+            best = heapq.nsmallest(MAX_KEYS, ranked, key=itemgetter(0)) if group else ranked
+            for rank, key in best:
                 found.setdefault((key, group), (rank, key, []))[2].append(repository.name)
         files: dict[str, list[Button]] = {}
         for _, key, names in heapq.nsmallest(MAX_KEYS, found.values(), key=itemgetter(0)):

@@ -170,3 +170,12 @@ def test_what_agents_hooks_hold_is_erased_too(
     assert "An earlier decision was erased" in news
     assert ("upgrade-kafka" in news, "memcached" in news) == (True, False)
     assert hook(repository, utc_now()).at_prompt("told") == ""
+
+
+@on_sqlite
+def test_forgetting_a_person_erases_their_settings_and_no_decision(chat, anchors):
+    before = chat.subjects
+    chat.store.team.set_quiet("U0ANA", True)
+    assert "Erased 1 setting." in anchors("forget", "--user", "U0ANA").output
+    assert (chat.store.team.is_quiet("U0ANA"), chat.subjects) == (False, before)
+    assert before
