@@ -8,7 +8,6 @@ from pathlib import Path, PosixPath
 from typing import Any, NamedTuple
 
 from bot.free_settings import FREE, SettingsFolder, split
-from bot.secrets import read_secret
 from bot.trust import Trust
 from intents.errors import SettingsError
 
@@ -17,7 +16,6 @@ MAX_FILE_BYTES = 2**20
 MAX_NAMED_KEYS = 12
 
 _PLAIN_KEY = re.compile(r"[\w.]{1,60}", re.ASCII)
-_LOCATES_INTENTS = re.compile(r"store|data_directory|repository|repositories\.\d+\.name")
 
 
 class NamedFile(PosixPath):
@@ -72,21 +70,8 @@ def ignored_notice(path: Path | None) -> str:
     if not ignored:
         return ""
     return (
-        f"{path} is not trusted, so these settings are ignored: {_listed(ignored)}."
+        f"{path} is not trusted, so these settings are ignored: {listed_keys(ignored)}."
         " To allow them, read the file and run `anchors trust`, or name it with --config."
-    )
-
-
-def missed_intents_notice(path: Path | None) -> str:
-    """For packs and reports, whose readers see no terminal. Nothing if no intent can be missed."""
-    keys = tuple(filter(_LOCATES_INTENTS.fullmatch, open_config(path).ignored))
-    if read_secret("ANCHORS_STORE"):
-        keys = tuple(key for key in keys if key.startswith("repositor"))
-    if not keys or (keys == ("repository",) and os.environ.get("ANCHORS_REPOSITORY")):
-        return ""
-    return (
-        f"intents may be missing: {_listed(keys)} in {FILE_NAME} is ignored"
-        " until a person has read the file and run `anchors trust`"
     )
 
 
@@ -95,7 +80,7 @@ def shown_key(key: str) -> str:
     return key if _PLAIN_KEY.fullmatch(key) else json.dumps(key[:60])
 
 
-def _listed(keys: tuple[str, ...]) -> str:
+def listed_keys(keys: tuple[str, ...]) -> str:
     rest = len(keys[MAX_NAMED_KEYS:])
     return ", ".join(map(shown_key, keys[:MAX_NAMED_KEYS])) + (f" and {rest} more" if rest else "")
 

@@ -51,6 +51,7 @@ class Resources:
         clock: Clock = utc_now,
         owns_schema: bool = False,
         erases: bool = True,
+        connects: bool = True,
     ) -> None:
         from bot.settings import load_settings
 
@@ -61,8 +62,9 @@ class Resources:
         self._owns_schema = owns_schema
         # Off for the commands that show what is stored, or load the past.
         self._erases = erases
-        self._place = StoreSettings.of(self.settings, config, self.directory)
-        self._base = self._place.base
+        connects = connects and not owns_schema
+        self.place = StoreSettings.of(self.settings, config, self.directory, connects=connects)
+        self._base = self.place.base
 
     def __enter__(self) -> Self:
         return self
@@ -73,7 +75,7 @@ class Resources:
 
     @property
     def data_directory(self) -> Path:
-        return self._place.data_directory
+        return self.place.data_directory
 
     @cached_property
     def repositories(self) -> "Watchlist":
@@ -99,25 +101,26 @@ class Resources:
 
     @property
     def store_url(self) -> str:
-        return self._place.url
+        return self.place.url
 
     @property
     def has_store(self) -> bool:
-        return self._place.has_store
+        return self.place.has_store
 
     @property
     def has_database(self) -> bool:
         """Whether `store` can be opened without creating it. The HTTP API is no database."""
-        return self._place.file.exists() if self._place.file else not is_remote(self.store_url)
+        return self.place.file.exists() if self.place.file else not is_remote(self.store_url)
 
     @cached_property
     def store(self) -> "Store":
         from intents.store.store import Store
 
         if is_remote(self.store_url):
+            way_out = ", or `anchors disconnect` to work locally" if self.place.connection else ""
             raise SettingsError(
                 "the daemon's API only serves packs and `anchors intents`; "
-                "run this command where the daemon runs"
+                f"run this command where the daemon runs{way_out}"
             )
         store = Store(
             self.store_url,
@@ -158,7 +161,7 @@ class Resources:
         from intents.store.outlived import holds_outlived
         from intents.store.retention import erase_outlived
 
-        retention = self._place.retention
+        retention = self.place.retention
         if self._erases and holds_outlived(store.database.fetch, self.clock(), retention):
             erase_outlived(store.database, self.clock(), retention)
             self.erase_copies(store)
@@ -217,10 +220,13 @@ def stored_briefing(
 ) -> Briefing:
     """Empty before any store exists. Raises StoreError if the store cannot be read."""
     table = read_config_file(config)
-    if is_remote(read_secret("ANCHORS_STORE") or table.get("store")):
+    url = read_secret("ANCHORS_STORE") or table.get("store")
+    if url and is_remote(url):
         name = os.environ.get("ANCHORS_REPOSITORY") or table.get("repository")
-        return ask_daemon(directory, name, branch, seconds)
+        return ask_daemon(url, directory, name, branch, seconds)
     place = StoreSettings.read(config, directory)
+    if place.connection:
+        return ask_daemon(place.url, directory, place.repository, branch, seconds)
     if not place.has_store:
         return Briefing()
     from intents.store.quick_read import read_quickly

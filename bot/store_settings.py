@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from bot.config_file import open_config
 from bot.free_settings import FREE
 from bot.secrets import read_secret
+from bot.services.connection import Connection, saved_connection
 from bot.services.repositories import (
     SQLITE,
     STORE_FILE,
@@ -44,13 +45,17 @@ class StoreSettings:
     retention_days: float | None
     # The name and path of each repository that has both.
     named: tuple[tuple[str, str | Path], ...]
+    # Off for the commands that only make sense beside the database.
+    connects: bool = True
 
     @classmethod
-    def of(cls, settings: "Settings", config: Path | None, directory: Path) -> Self:
+    def of(
+        cls, settings: "Settings", config: Path | None, directory: Path, *, connects: bool = True
+    ) -> Self:
         days = settings.retention_days if "retention_days" in settings.model_fields_set else None
         named = tuple((r.name, r.path) for r in settings.repositories if r.name and r.path)
         written = settings.store, settings.data_directory, settings.repository
-        return cls(config, directory, *written, days, named)
+        return cls(config, directory, *written, days, named, connects)
 
     @classmethod
     def read(cls, config: Path | None, directory: Path) -> Self:
@@ -86,7 +91,17 @@ class StoreSettings:
         return local_data_directory(self.base) or self.base / ".anchors"
 
     @cached_property
+    def connection(self) -> Connection | None:
+        """The user's daemon, in place of the store that a clone it knows would have of its own."""
+        if self.store or self.data or not self.connects or not (saved := saved_connection()):
+            return None
+        is_own = local_data_directory(self.directory) == self.data_directory
+        return saved if is_own and saved.serves(self.directory, self.repository) else None
+
+    @cached_property
     def url(self) -> str:
+        if self.connection:
+            return self.connection.url
         url = self.store or f"{SQLITE}{self.data_directory / STORE_FILE}"
         path = url.removeprefix(SQLITE)
         if path in (url, "", ":memory:"):

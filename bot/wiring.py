@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from bot.services.sync.job import Sync
     from bot.services.sync.repository import SyncOutcome
 
-# Each is a package in bot/chat with `credentials.py` and `door.py`.
+# Each is a package in bot/chat with `credentials.py`, `door.py` and `installing.py`.
 _PLATFORMS = ("slack", "dingtalk")
 
 
@@ -91,6 +91,10 @@ def chat_checks(resources: "Resources") -> list["DoctorCheck"]:
         with suppress(StoreError):
             checks += check_covers(audiences(settings.digest, resources.store), posters(resources))
     return checks
+
+
+def installation_steps(platform: str) -> list[str]:
+    return list(import_module(f"bot.chat.{platform}.installing").steps())
 
 
 def slack_export(path: Path) -> AbstractContextManager["ChatExport"]:
@@ -259,8 +263,9 @@ def agent_checks(directory: Path) -> list["DoctorCheck"]:
 
 def sync_local_store(config: Path | None, checkout: "WorkTree") -> None:
     """After a merge. A team's store, and every other repository, is the daemon's to sync."""
-    from bot.config_file import ignored_notice, missed_intents_notice
+    from bot.config_file import ignored_notice
     from bot.resources import Resources
+    from bot.services.code.briefing import missed_intents_notice
     from bot.services.repositories import local_data_directory
 
     if notice := missed_intents_notice(config):

@@ -4,6 +4,7 @@ WORKDIR /source
 COPY pyproject.toml README.md deploy/constraints.txt ./
 COPY anchors anchors
 COPY bot bot
+COPY deploy/slack deploy/slack
 COPY intents intents
 COPY migrations migrations
 RUN python -m venv /opt/anchors \

@@ -15,6 +15,7 @@ NAME = "anchors"
 _VARIABLES = [
     *(f"ANCHORS_{name}{file}" for name in ("STORE", "STORE_TOKEN") for file in ("", "_FILE")),
     *("ANCHORS_REPOSITORY", "ANCHORS_CONFIG", "ANCHORS_DATA_DIRECTORY", "XDG_STATE_HOME"),
+    "XDG_CONFIG_HOME",
 ]
 _OUR_TABLE = re.compile(
     rf'(?:^\r?\n)?^\[mcp_servers\.{NAME}\]\r?\ncommand = ".*anchors"\r?\nargs = \["mcp"\]\r?\n'

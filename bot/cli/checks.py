@@ -3,32 +3,52 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from bot.cli.connection_checks import connection_checks, expiring_tokens
+from bot.cli.marks import NextStep
 from bot.config_file import ignored_notice
 from bot.resources import Resources
-from bot.services.chat.catalog import Catalog
 from bot.services.chat.door import DoctorCheck
 from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote
-from bot.services.sync.access import Keyring
-from bot.services.sync.checks import check_organization, check_repository
-from intents.errors import AnchorsError
+from bot.wiring import chat_checks
+from intents.errors import AnchorsError, StoreError
 from intents.git import git
 
-NO_CHAT = DoctorCheck(
+_NO_CHAT = NextStep(
     "chat",
-    ok=False,
-    detail="no platform is set up; set SLACK_BOT_TOKEN and SLACK_APP_TOKEN (docs/slack.md), "
-    "or DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET (docs/dingtalk.md)",
+    ok=True,
+    detail="no platform is set up yet; set SLACK_BOT_TOKEN and SLACK_APP_TOKEN (docs/slack.md), "
+    "or DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET (docs/dingtalk.md). "
+    "If your team has a daemon, run `anchors connect URL`",
 )
 
 
-def local_checks(resources: Resources) -> Iterator[DoctorCheck]:
+def all_checks(resources: Resources) -> Iterator[DoctorCheck]:
     yield _attempt("git", lambda: git(resources.directory, "--version"))
-    settings = _attempt("settings", partial(_settings, resources))
-    yield settings
     if notice := ignored_notice(resources.config):
         yield DoctorCheck("trust", ok=False, detail=notice)
+    yield from connection_checks(resources.place, resources.clock())
+    try:
+        is_laptop = is_remote(resources.store_url)
+    except StoreError as error:
+        yield DoctorCheck("store", ok=False, detail=str(error))
+        return
+    if is_laptop:
+        # Chat and syncing are the daemon's, and the small client lacks their libraries.
+        yield DoctorCheck("settings", ok=True, detail=str(resources.config or "the defaults"))
+        yield _attempt("store", partial(_daemon, resources))
+    else:
+        yield from _local_checks(resources)
+        yield from chat_checks(resources) or [_NO_CHAT]
+
+
+def _local_checks(resources: Resources) -> Iterator[DoctorCheck]:
+    from bot.services.operations.api_access import list_tokens
+    from bot.services.sync.access import Keyring
+    from bot.services.sync.checks import check_organization, check_repository
+
+    settings = _attempt("settings", partial(_settings, resources))
     store = _attempt("store", partial(_store, resources))
-    yield store
+    yield from (settings, store)
     if not settings.ok:
         return
     watchlist = resources.repositories
@@ -44,6 +64,7 @@ def local_checks(resources: Resources) -> Iterator[DoctorCheck]:
         yield _attempt(f"repository {repository.name}", check)
     if store.ok and resources.has_database:
         yield from _last_syncs(resources)
+        yield from expiring_tokens(list_tokens(resources.store), resources.clock())
 
 
 def _attempt(subject: str, describe: Callable[[], str]) -> DoctorCheck:
@@ -54,15 +75,20 @@ def _attempt(subject: str, describe: Callable[[], str]) -> DoctorCheck:
 
 
 def _settings(resources: Resources) -> str:
+    from bot.services.chat.catalog import Catalog
+
     # Building it checks the terms, rules and repository paths.
     Catalog(resources.settings, resources.config, resources.repositories, None, resources.clock)
     return str(resources.config or "the defaults; `anchors init` writes a file")
 
 
+def _daemon(resources: Resources) -> str:
+    name = resources.settings.repository
+    ask_daemon(resources.store_url, resources.directory, name, None, PATIENT_SECONDS)
+    return "the daemon's API accepts the token"
+
+
 def _store(resources: Resources) -> str:
-    if is_remote(resources.settings.store):
-        ask_daemon(resources.directory, resources.settings.repository, None, PATIENT_SECONDS)
-        return "the daemon's API accepts the token"
     if not resources.has_store:
         return f"{resources.store_url} will be created on first use"
     database = resources.store.database

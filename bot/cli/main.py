@@ -13,6 +13,7 @@ from intents.release import VERSION
 _TASKS: dict[str, dict[str, tuple[str, ...]]] = {
     "Try it and set it up": {
         "setup": ("demo", "init", "trust", "doctor", "migrate"),
+        "connection": ("connect", "disconnect"),
         "detect": ("detect",),
         "replay": ("replay",),
         "agent": ("agent",),

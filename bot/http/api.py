@@ -15,6 +15,7 @@ from bot.services.operations.api_access import (
     UnknownRepositoryError,
     UnknownTokenError,
     authenticate,
+    granted_access,
     granted_briefing,
     granted_status,
 )
@@ -23,7 +24,7 @@ from bot.services.reports.wording import CommandError
 from intents.errors import StoreError
 from intents.model import Clock
 from intents.store.briefing_json import briefing_to_json
-from intents.store.remote import BRIEFING_PATH
+from intents.store.remote import BRIEFING_PATH, TOKEN_PATH
 from intents.store.store import Store
 from intents.store.tokens import Grant
 
@@ -44,6 +45,7 @@ def make_application(store: Store, clock: Clock, vitals: Vitals) -> web.Applicat
     reader = _Reader(store, clock, vitals)
     application.router.add_get(BRIEFING_PATH, partial(reader.get, reader.briefing))
     application.router.add_get(STATUS_PATH, partial(reader.get, reader.status))
+    application.router.add_get(TOKEN_PATH, partial(reader.get, reader.token))
     return application
 
 
@@ -81,10 +83,14 @@ class _Reader:
             return _refusal(400 if error.phrase == "bad_page" else 404, str(error))
         return web.json_response(status, headers=_UNCACHED)
 
+    def token(self, grant: Grant, _: Mapping[str, str]) -> web.Response:
+        return web.json_response(granted_access(self._store, grant).to_json(), headers=_UNCACHED)
+
     def _answer(self, route: _Route, request: web.Request) -> web.Response:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
         try:
-            grant = authenticate(self._store, token.strip() if scheme.lower() == "bearer" else "")
+            grant = authenticate(self._store, token, self._clock())
             if "\0" in request.query.get("branch", ""):
                 return _refusal(400, "a branch's name cannot hold a NUL")
             return route(grant, request.query)

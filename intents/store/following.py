@@ -27,7 +27,7 @@ class Following:
         self._database, self._team = database, team
 
     def registered(self) -> Registered:
-        return Registered(self._database.fetch)
+        return Registered.read(self._database.fetch)
 
     def rename(self, old: str, new: str) -> None:
         """Move all that the store holds of it, and let clones of its old remote find it."""

@@ -1,19 +1,23 @@
-"""Reads a briefing from a daemon's HTTP API. Standard library only, so that hooks can afford it."""
+"""Reads a daemon's HTTP API. Standard library only, so that hooks can afford it."""
 
 import json
 import re
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from http.client import HTTPException
 from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple, TypeVar
 from urllib import request
 from urllib.parse import urlencode, urlsplit
 
 from intents.errors import SettingsError, StoreError
+from intents.store.access import Access
 from intents.store.briefing import Briefing
 from intents.store.briefing_json import briefing_from_json
 
 BRIEFING_PATH = "/v1/briefing"
+TOKEN_PATH = "/v1/token"
+EXPIRED = "the token expired"
 # About ten times the largest usual briefing.
 MAX_BYTES = 16 * 2**20
 _LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
@@ -21,19 +25,45 @@ _VISIBLE_ASCII = re.compile(r"[!-~]+")
 _MAX_QUOTED_CHARACTERS = 200
 
 _Answer = SimpleQueue[tuple[int, bytes] | StoreError]
+_T = TypeVar("_T")
+
+
+class _Names(NamedTuple):
+    """Where the user gave each thing, for errors."""
+
+    url: str
+    token: str
+    renewal: str
+
+
+_VARIABLES = _Names("ANCHORS_STORE", "ANCHORS_STORE_TOKEN", "set a new one as ANCHORS_STORE_TOKEN")
+_SAVED = _Names("the URL", "stdin", "run `anchors connect URL` with a new one")
 
 
 class RemoteStore:
-    def __init__(self, url: str, token: str) -> None:
-        self._url = _checked(url)
+    """Its methods raise StoreError, after `seconds` at the latest."""
+
+    def __init__(self, url: str, token: str, *, is_saved: bool = False) -> None:
+        """`is_saved`: by `anchors connect`, so that no variable is to blame for a fault."""
+        self._url = checked_url(url, is_saved=is_saved)
+        self._names = _SAVED if is_saved else _VARIABLES
         if not _VISIBLE_ASCII.fullmatch(token):
-            raise StoreError("ANCHORS_STORE_TOKEN should hold the token alone, on one line")
+            raise StoreError(f"{self._names.token} should hold the token alone, on one line")
         self._token = token
 
     def briefing(self, query: Mapping[str, str | None], seconds: float) -> Briefing:
-        """Raises StoreError, after `seconds` at the latest."""
         given = {name: value for name, value in query.items() if value}
-        address = f"{self._url}{BRIEFING_PATH}?{urlencode(given, errors='replace')}"
+        path = f"{BRIEFING_PATH}?{urlencode(given, errors='replace')}"
+        return self._get(path, seconds, briefing_from_json, "a briefing", "see ANCHORS_REPOSITORY")
+
+    def access(self, seconds: float) -> Access:
+        advice = "check the URL, or upgrade the daemon"
+        return self._get(TOKEN_PATH, seconds, Access.from_json, "a daemon's", advice)
+
+    def _get(
+        self, path: str, seconds: float, read: Callable[[Any], _T], kind: str, if_missing: str
+    ) -> _T:
+        address = self._url + path
         answer: _Answer = SimpleQueue()
         # A socket's timeout bounds neither the name look-up nor an answer that trickles in.
         threading.Thread(target=self._fetch, args=(address, seconds, answer), daemon=True).start()
@@ -45,14 +75,14 @@ class RemoteStore:
             raise outcome
         status, body = outcome
         if status != 200:
-            raise self._failure(_explanation(status, body))
+            raise self._failure(_explanation(status, body, self._names, if_missing))
         if len(body) > MAX_BYTES:
             raise self._failure(f"the answer is over {MAX_BYTES // 2**20} MB")
         try:
-            return briefing_from_json(json.loads(body))
+            return read(json.loads(body))
         except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
             raise self._failure(
-                "the answer is not a briefing; check the URL, or upgrade intent-anchors"
+                f"the answer is not {kind}; check the URL, or upgrade intent-anchors"
             ) from None
 
     def _fetch(self, address: str, seconds: float, answer: _Answer) -> None:
@@ -77,29 +107,33 @@ class RemoteStore:
         return StoreError(f"store {self._url}: {cause}")
 
 
-def _checked(url: str) -> str:
-    expected = "ANCHORS_STORE should be https://HOST[:PORT][/PATH] (http:// only on loopback)"
+def checked_url(url: str, *, is_saved: bool) -> str:
+    names = _SAVED if is_saved else _VARIABLES
+    expected = f"{names.url} should be https://HOST[:PORT][/PATH] (http:// only on loopback)"
     try:
         parts = urlsplit(url)
         reachable = parts.hostname and parts.port != 0 and _VISIBLE_ASCII.fullmatch(url)
     except ValueError:
         raise SettingsError(expected) from None
     if "@" in parts.netloc or parts.query or parts.fragment:
-        raise SettingsError(f"{expected}, with the token in ANCHORS_STORE_TOKEN")
-    if not reachable or not (parts.scheme == "https" or parts.hostname in _LOOPBACK_HOSTS):
+        raise SettingsError(f"{expected}, with the token in {names.token}")
+    is_plain_on_loopback = parts.scheme == "http" and parts.hostname in _LOOPBACK_HOSTS
+    if not reachable or not (parts.scheme == "https" or is_plain_on_loopback):
         raise SettingsError(expected)
     return parts.geturl().rstrip("/")
 
 
-def _explanation(status: int, body: bytes) -> str:
-    if status == 401:
-        return "it refuses ANCHORS_STORE_TOKEN, which is wrong or revoked"
+def _explanation(status: int, body: bytes, names: _Names, if_missing: str) -> str:
     if 300 <= status < 400:
-        return "it redirects, and a token follows no redirect; set ANCHORS_STORE to the final URL"
+        return f"it redirects, and a token follows no redirect; {names.url} must be the final one"
     try:
         cause = " ".join(json.loads(body)["error"].split())[:_MAX_QUOTED_CHARACTERS]
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        cause = ""
+    cause = cause if cause.isprintable() else ""
+    if status == 401:
+        cause = cause if cause.startswith(EXPIRED) else "the token is wrong or revoked"
+        return f"{cause}; {names.renewal}"
+    if not cause:
         return f"HTTP {status}"
-    if not cause.isprintable():
-        return f"HTTP {status}"
-    return f"{cause}; see ANCHORS_REPOSITORY" if status == 404 else cause
+    return f"{cause}; {if_missing}" if status == 404 else cause

@@ -11,4 +11,5 @@ api_tokens = Table(
     Column("sha256", Text, nullable=False, index=True),
     Column("repositories", JSON, nullable=False),
     Column("created_at", UtcTime, nullable=False),
+    Column("expires_at", UtcTime),
 )

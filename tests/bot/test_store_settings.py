@@ -46,7 +46,7 @@ def test_both_ways_agree(repository, monkeypatch, text, variables):
     full = StoreSettings.of(load_settings(config), config, repository.path)
     quick = StoreSettings.read(config, repository.path)
     facts = [
-        (s.url, s.data_directory, s.retention, s.name_among(Registered(lambda *_: [])))
+        (s.url, s.data_directory, s.retention, s.name_among(Registered({}, {})))
         for s in (full, quick)
     ]
     assert facts[0] == facts[1]

@@ -72,9 +72,11 @@ def _listed(resources: "Resources", branch: str | None, *, every_state: bool) ->
     from intents.git import current_branch
 
     settings, directory = resources.settings, resources.directory
-    if is_remote(settings.store) and not every_state:
+    if is_remote(resources.store_url) and not every_state:
         asked = branch or current_branch(directory)
-        briefing = ask_daemon(directory, settings.repository, asked, PATIENT_SECONDS)
+        briefing = ask_daemon(
+            resources.store_url, directory, settings.repository, asked, PATIENT_SECONDS
+        )
         found = [intent for intent in briefing.intents if branch in (None, intent.branch)]
     elif not resources.has_store:
         return []

@@ -1,7 +1,9 @@
 """The commands for trying it and setting it up."""
 
 import json
+import os
 import re
+import sys
 import textwrap
 from pathlib import Path
 
@@ -19,7 +21,7 @@ from intents.errors import AnchorsError, SettingsError
 from intents.git import without_credentials
 
 _TEMPLATE = Path(__file__).parents[1] / "starter.toml"
-
+_EXISTS = "{} exists already; edit it, or remove it first"
 _PASSWORD_IN_QUERY = re.compile(r"(?<=password=)[^&\"]*")
 
 
@@ -35,8 +37,12 @@ def demo_command() -> None:
 
 @click.command()
 @config_option
-def init_command() -> None:
-    """Write a starter anchors.toml. An existing one is left alone."""
+@click.option("--defaults", is_flag=True, help="Ask nothing, as without a terminal.")
+def init_command(defaults: bool) -> None:
+    """Ask a few questions, write anchors.toml and check it. An existing one is left alone.
+
+    Without a terminal, write a starter file with the defaults.
+    """
     from intents.git import GitError, git
 
     try:
@@ -44,14 +50,41 @@ def init_command() -> None:
     except GitError:
         top = Path.cwd()
     target = given_config_path() or top / FILE_NAME
+    if defaults or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        _write_new(target, _TEMPLATE.read_bytes())
+        click.echo(f"Wrote {target}. Set your chat platform's tokens, then run: anchors doctor")
+        return
+    from bot.cli.questions import ask
+    from bot.wiring import installation_steps
+
+    # Before the questions, so that no answer is typed in vain.
+    if os.path.lexists(target):
+        raise AnchorsError(_EXISTS.format(target))
+    if not os.access(target.parent, os.W_OK):
+        raise AnchorsError(f"cannot write {target}: its folder is missing or read-only")
+    answers = ask(target.parent)
+    _write_new(target, answers.as_toml().encode())
+    trust_config_file(target)
+    click.echo(f"\nWrote {target}, and trusted your answers. Next:\n")
+    steps = [
+        *(installation_steps(answers.platform) if answers.platform else ()),
+        *answers.forge_steps(),
+        "Run `anchors doctor` again, then `anchors serve`.",
+    ]
+    for number, step in enumerate(steps, start=1):
+        click.echo(f"{number}. {step}")
+    click.echo("\nanchors doctor")
+    _examine(find_config_file(given_config_path()) if given_config_path() else target)
+
+
+def _write_new(target: Path, content: bytes) -> None:
     try:
         with target.open("xb") as file:
-            file.write(_TEMPLATE.read_bytes())
+            file.write(content)
     except FileExistsError:
-        raise AnchorsError(f"{target} exists already; edit it, or remove it first") from None
+        raise AnchorsError(_EXISTS.format(target)) from None
     except OSError as error:
         raise AnchorsError(f"cannot write {target}: {error.strerror}") from None
-    click.echo(f"Wrote {target}. Set your chat platform's tokens, then run: anchors doctor")
 
 
 @click.command()
@@ -83,19 +116,20 @@ def trust_command(revoke: bool) -> None:
 @config_option
 def doctor_command() -> None:
     """Check tokens, scopes, channels, the store, repositories and hooks. Exits 1 on a problem."""
-    from bot.cli.checks import NO_CHAT, local_checks
-    from bot.resources import Resources
-    from bot.services.code.briefing import is_remote
-    from bot.wiring import agent_checks, chat_checks
+    _examine(find_config_file(given_config_path()))
 
-    with Resources(find_config_file(given_config_path()), erases=False) as resources:
-        # A laptop that reads through the API has no use for chat tokens.
-        without_chat = [] if is_remote(resources.settings.store) else [NO_CHAT]
-        checks = [*local_checks(resources), *(chat_checks(resources) or without_chat)]
+
+def _examine(config: Path | None) -> None:
+    from bot.cli.checks import all_checks
+    from bot.cli.marks import mark_of
+    from bot.resources import Resources
+    from bot.wiring import agent_checks
+
+    with Resources(config, erases=False) as resources:
+        checks = list(all_checks(resources))
     checks += agent_checks(Path.cwd())
     for check in checks:
-        mark = click.style("ok  ", fg="green") if check.ok else click.style("FAIL", fg="red")
-        click.echo(f"{mark}  {check.subject}: {check.detail}")
+        click.echo(f"{mark_of(check)}  {check.subject}: {check.detail}")
     if not all(check.ok for check in checks):
         raise SystemExit(1)
 

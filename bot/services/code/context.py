@@ -21,8 +21,12 @@ from anchors.pack.model import Mode, Pack
 from anchors.pack.render import RENDERERS
 from anchors.pack.shards import RawSize, collect, raw_size
 from anchors.pack.tokens import count_tokens
-from bot.config_file import missed_intents_notice
-from bot.services.code.briefing import HOOK_SECONDS, PATIENT_SECONDS, ReadBriefing
+from bot.services.code.briefing import (
+    HOOK_SECONDS,
+    PATIENT_SECONDS,
+    ReadBriefing,
+    missed_intents_notice,
+)
 from bot.services.code.indexing import open_repository
 from bot.services.code.settings import load_code_settings
 from intents.errors import AnchorsError, SettingsError

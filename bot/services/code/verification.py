@@ -20,8 +20,7 @@ from anchors.verify.project import Project
 from anchors.verify.reminders import asks_for_work, reminders
 from anchors.verify.report import EXISTENCE, NEGATIVE, Finding, Status
 from anchors.verify.snippets import Snippet, check_snippets, placed
-from bot.config_file import missed_intents_notice
-from bot.services.code.briefing import PATIENT_SECONDS, ReadBriefing
+from bot.services.code.briefing import PATIENT_SECONDS, ReadBriefing, missed_intents_notice
 from bot.services.code.context import CodeScope, open_scope
 from bot.services.code.indexing import read_index_settings
 from bot.services.code.settings import load_code_settings

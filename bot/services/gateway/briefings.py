@@ -70,7 +70,7 @@ class Briefings:
         repository = self._repository
         given = repository.settings.name
         if is_remote(self._store_url):
-            return ask_daemon(repository.directory, given, branch, PATIENT_SECONDS)
+            return ask_daemon(self._store_url, repository.directory, given, branch, PATIENT_SECONDS)
         if (store := self._open_store()) is None:
             return Briefing()
         registered = store.following.registered()

@@ -2,31 +2,62 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, tzinfo
 from typing import Any
 
 from bot.services.chat.status import status_json
 from bot.services.chat.status_query import StatusQuery
+from bot.services.reports.wording import CommandError
 from bot.services.repositories import namesake_problem
 from intents.errors import AnchorsError
+from intents.reading.dates import end_named
+from intents.reading.days import EndError, Fault
+from intents.store.access import Access
 from intents.store.briefing import Briefing
 from intents.store.queries import Scope
+from intents.store.remote import EXPIRED
 from intents.store.store import Store
 from intents.store.tokens import Grant, Tokens
 
 _TOKEN_NAME = re.compile(r"\w[\w.@-]{0,63}")
+_YEARS = re.compile(r"(\d\d?) ?(?:y|yrs?|years?)")
+_DOUBTFUL = re.compile(r"\d+ ?m?")
 
 
 class UnknownTokenError(AnchorsError):
-    """There is no such token, or it was revoked."""
+    """There is no such token, or it was revoked, or it has expired."""
 
 
 class UnknownRepositoryError(AnchorsError):
     """One error for missing and forbidden alike, so that a token learns no other names."""
 
 
+def parse_expiry(typed: str, now: datetime, zone: tzinfo) -> datetime | None:
+    words = typed.strip().lower()
+    if words == "never":
+        return None
+    if years := _YEARS.fullmatch(words):
+        words = f"{365 * int(years[1])}d"
+    try:
+        # To the date reader, a number alone can be a day of the month, and `6m` is minutes.
+        if _DOUBTFUL.fullmatch(words):
+            raise EndError(Fault.AMBIGUOUS)
+        return end_named(words, now, zone)
+    except EndError as error:
+        raise AnchorsError(
+            f"--expires is {error.fault}; give a length such as 90d, "
+            "a later date as YYYY-MM-DD, or never"
+        ) from None
+
+
 def create_token(
-    store: Store, watched: Iterable[str], name: str, repositories: Sequence[str], now: datetime
+    store: Store,
+    watched: Iterable[str],
+    name: str,
+    repositories: Sequence[str],
+    now: datetime,
+    expires_at: datetime | None = None,
 ) -> str:
     if not _TOKEN_NAME.fullmatch(name):
         raise AnchorsError("a token's name is up to 64 letters, digits and . _ @ -, such as ci")
@@ -34,7 +65,7 @@ def create_token(
     if unknown := sorted(set(repositories) - known):
         choices = ", ".join(sorted(known)) or "none"
         raise AnchorsError(f"no repository is called {unknown[0]!r}; there are: {choices}")
-    grant = Grant(name, tuple(sorted(set(repositories))), now)
+    grant = Grant(name, tuple(sorted(set(repositories))), now, expires_at)
     return Tokens(store.database).create(grant)
 
 
@@ -48,11 +79,18 @@ def revoke_token(store: Store, name: str) -> None:
         raise AnchorsError("no token has that name; `anchors token list` shows the names")
 
 
-def authenticate(store: Store, token: str) -> Grant:
+def authenticate(store: Store, token: str, now: datetime) -> Grant:
     grant = Tokens(store.database).grant_of(token)
     if grant is None:
         raise UnknownTokenError("the token is missing, wrong or revoked")
+    if grant.has_expired(now):
+        raise UnknownTokenError(f"{EXPIRED} on {grant.expires_at:%Y-%m-%d %H:%M} UTC")
     return grant
+
+
+def granted_access(store: Store, grant: Grant) -> Access:
+    """Every answer is worked out from these repositories alone, so it tells of no other."""
+    return Access(grant.name, grant.expires_at, store.following.registered().only(grant.covers))
 
 
 def granted_briefing(
@@ -63,21 +101,25 @@ def granted_briefing(
     branch: str | None,
     now: datetime,
 ) -> Briefing:
-    registered = store.following.registered()
-    # Among all of them: a forbidden repository must not be answered with its namesake's intents.
-    by_remote = registered.name_at(remote)
+    readable = granted_access(store, grant).repositories
+    by_remote = readable.name_at(remote)
     name = by_remote or repository
-    readable = sorted(filter(grant.covers, registered))
     if name not in readable:
-        raise UnknownRepositoryError(
-            f"this token reads no such repository; it reads: {', '.join(readable) or 'none'}"
-        )
-    if not by_remote and (problem := namesake_problem(registered, name, remote)):
+        names = ", ".join(sorted(readable)) or "none"
+        raise UnknownRepositoryError(f"this token reads no such repository; it reads: {names}")
+    if not by_remote and (problem := namesake_problem(readable, name, remote)):
         raise UnknownRepositoryError(problem)
     return store.queries.briefing(name, branch, now)
 
 
 def granted_status(store: Store, grant: Grant, query: StatusQuery, now: datetime) -> dict[str, Any]:
     """Only what packs of the token's repositories may carry. Raises CommandError."""
-    readable = sorted(filter(grant.covers, store.team.repositories()))
-    return status_json(store, Scope(granted=readable, shared_only=True), readable, query, now)
+    readable = sorted(granted_access(store, grant).repositories)
+    scope = Scope(granted=readable, shared_only=True)
+    if grant.repositories and query.channel:
+        # Another repository's channel could give that one away by its name.
+        there = StatusQuery(repository=query.repository, channel=query.channel)
+        narrowed = replace(there.narrowed(scope, store, readable), repository=None)
+        if not store.decisions.in_force(narrowed, now, limit=0).total:
+            raise CommandError("unknown_channel")
+    return status_json(store, scope, readable, query, now)

@@ -24,7 +24,7 @@ def faults(repository):
 def test_it_runs_every_hook_and_says_what_a_shorter_path_needs(shop, anchors, monkeypatch):
     assert list(check_agents(shop.path)) == []
     anchors("agent", "install", "claude")
-    report = anchors("doctor", exit_code=1).stdout
+    report = anchors("doctor").stdout
     assert "ok    claude hooks: ran start, prompt, subagent, edit, stop; an agent that" in report
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     assert "the shell finds no anchors; link it with `ln -s " in faults(shop)

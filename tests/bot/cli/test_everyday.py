@@ -83,9 +83,11 @@ def test_init_writes_the_defaults_once(anchors, shop):
 
 
 def test_doctor_names_what_is_missing(anchors, shop, monkeypatch):
-    report = anchors("doctor", exit_code=1).stdout
+    report = anchors("doctor").stdout
     assert "ok    repository shop" in report
-    assert "FAIL  chat: no platform is set up; set SLACK_BOT_TOKEN and SLACK_APP_TOKEN" in report
+    assert (
+        "next  chat: no platform is set up yet; set SLACK_BOT_TOKEN and SLACK_APP_TOKEN" in report
+    )
     monkeypatch.setenv("ANCHORS_STORE", f"sqlite:///{shop.path}/typo/intents.db")
     assert "no such folder" in anchors("doctor", exit_code=1).stdout
 

@@ -41,11 +41,12 @@ def test_a_token_reads_its_repositories_until_it_is_revoked(api, token):
     refusals = [
         api.ask(secret, repository="billing"),
         api.ask(secret, repository="no-such"),
-        api.ask(secret, repository="shop", remote="git.example.com/acme/payments"),
+        api.ask(secret, remote="git.example.com/acme/payments"),
     ]
     assert {(each.status_code, each.json()["error"]) for each in refusals} == {
         (404, "this token reads no such repository; it reads: shop")
     }
+    assert api.ask(secret, repository="shop", remote="git.example.com/acme/payments").is_error
     listed = json.loads(token("list", "--json").stdout)
     assert [(each["name"], each["repositories"]) for each in listed] == [
         ("ci", ["shop"]),

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.cli.checks import local_checks
+from bot.cli.checks import all_checks
 from bot.resources import Resources
 from bot.services.chat.caller import Caller
 from bot.services.chat.commands import Commands
@@ -77,7 +77,7 @@ class Company(ExitStack):
 
     def doctor(self):
         """What fails, by subject."""
-        return {c.subject: c.detail for c in local_checks(self.another_process()) if not c.ok}
+        return {c.subject: c.detail for c in all_checks(self.another_process()) if not c.ok}
 
 
 on_github = pytest.mark.parametrize("company", [FakeGitHub], indirect=True, ids=["github"])
