@@ -85,7 +85,9 @@ class Detector:
         # A message that names what it takes back has said so already.
         is_aimed = any(c.statement.stance is Stance.WITHDRAWN for c in candidates)
         withdrawn = [] if is_aimed else taken_back(prose, turn, before)
-        return _distinct(withdrawn + decided + accepted + ruled)
+        every = withdrawn + decided + accepted + ruled
+        # There is no naming a retraction later: what it ends, it ends at once.
+        return _distinct([f for f in every if f.best.is_named or not f.best.is_retraction])
 
     def agree(self, turn: Turn, target: str) -> list[Detection]:
         """A thumbs-up by `turn.speaker` on the message `target`."""

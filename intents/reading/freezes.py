@@ -35,6 +35,7 @@ _NOT_OF_CODE = re.compile(
     r"|[账帐][号户](?!服务|模块|中心)",
     _FLAGS,
 )
+_ONLY = re.compile(r"\b(?:only|just|except)\b|[只仅除]", _FLAGS)
 _PAUSE = re.compile(r"[,;!?。\n]|\.\s")
 _VALUES = (Role.ADOPTED, Role.LEFT, Role.NEW_AMOUNT, Role.OLD_AMOUNT, Role.STEP)
 _NAMING = (Role.THING, Role.SCOPE)
@@ -78,10 +79,14 @@ def as_freeze(statement: Statement, prose: str) -> Statement | None:
 
 def is_of_everything(freeze: Statement, prose: str) -> bool:
     """Only if its clause has no other word that could name something. The model may miss one."""
-    start, end = _clause(freeze, prose)
+    ends = [span for span in freeze.spans if span.role is Role.END_TIME]
+    others = tuple(span for span in freeze.spans if span not in ends)
+    start, end = _clause(replace(freeze, spans=others), prose)
+    if _ONLY.search(prose, end, end + MAX_REACH):
+        return False
+    for span in ends:
+        prose = prose[: span.start].ljust(span.end) + prose[span.end :]
     clause = prose[start:end]
-    for span in (each for each in freeze.spans if each.role is Role.END_TIME):
-        clause = clause[: span.start - start].ljust(span.end - start) + clause[span.end - start :]
     whole = listed()["everything"]
     rest, count = re.subn(f"{_FREEZE.pattern}|{_THAW.pattern}|解封", " ", clause, flags=_FLAGS)
     if not count and not any(word in rest.lower() for word in ("repo", "codebase", "仓库")):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from intents.match.areas import ROLE_WORDS
 from intents.model import WHOLE_REPOSITORY, Action, Decision
 from intents.reading.actions import RESIZES, SWAPS, VERSION_CHANGES, action_of
 from intents.reading.extents import with_whole_phrases
@@ -69,6 +70,9 @@ def meanings_of(
             thing = _meant(own, prose, scope, adopted, vocabulary, topics_before)
         if thing is not None:
             decision = _decision(own, prose, _Parts(thing, left, adopted, scope))
+            if freeze and decision.words <= ROLE_WORDS:
+                # "The frobnicator service" is not every service.
+                decision = replace(decision, subjects=())
             named = " ".join(t.name for t in thing.terms) if is_pronoun(text) else text
             frozen = " ".join([*statement.texts(Role.SCOPE, prose), named]) if freeze else ""
             found += [
