@@ -46,3 +46,12 @@ def test_every_kind_of_change_in_a_frozen_service_is_reported_until_it_is_lifted
     anchors("keep", "1", "--until", "3", "days")
     loop.say("lifting the freeze on payments")
     assert loop.objections() == []
+
+
+def test_gits_record_of_a_change_for_two_hours_guards_it_no_longer(repository, anchors):
+    loop = Loop(repository, anchors)
+    loop.start({"config.yaml": "tracing:\n  enabled: true\n"})
+    named_end = loop.say("disable tracing for 2 hours")["named_end"]
+    assert loop.commit("quiet", {"config.yaml": "tracing:\n  enabled: false\n"}) == "recorded"
+    loop.merge("quiet")
+    assert loop.decisions()[0]["expires_at"] == named_end
