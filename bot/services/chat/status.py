@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
+from textwrap import shorten
 from typing import Any
 
 from bot.services.chat.caller import Caller, visible_channels
@@ -30,6 +31,7 @@ MAX_OF_OTHER_KINDS = 4
 MAX_FROM_GIT = 10
 MAX_GAPS = 3
 MAX_SYNC_PROBLEMS = 5
+MAX_FAILING_CHARACTERS = 400
 # The newest decisions, for which conflicts are looked for.
 MAX_WEIGHED = 40
 # On a terminal and in JSON.
@@ -182,7 +184,8 @@ def _health_notes(
     for name in names[:MAX_SYNC_PROBLEMS]:
         yield say("sync_problem", repository=name, problem=failing[name])
     if rest := names[MAX_SYNC_PROBLEMS:]:
-        yield say("sync_problem", repository=f"+{len(rest)}", problem="anchors doctor")
+        shown = shorten(", ".join(rest), MAX_FAILING_CHARACTERS, placeholder=" …")
+        yield say("sync_problem", repository=shown, problem="→ anchors doctor")
 
 
 def _chat_notes(condition: Condition, say: Wording) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import shutil
 import threading
 from contextlib import closing
@@ -101,6 +102,20 @@ def test_one_that_hangs_is_named_is_not_started_twice_and_catches_up(company, mo
     while company.sync():
         pass
     assert company.tags("stuck") == {"enable-tracing"}
+
+
+@on_github
+def test_status_gives_the_organisations_cause_first_and_only_names_the_last_of_many(company):
+    for name in "abcdef":
+        company.host(f"acme/{name}")
+    company.start()
+    company.resources.require_repositories()
+    company.forge.token = "another"
+    company.sync()
+
+    named = re.findall(r"Sync of (.+?) failed", company.status())
+
+    assert named == ["acme/*", "a", "b", "c", "d", "e, f"]
 
 
 @on_github
