@@ -72,6 +72,11 @@ class PlacedDecision:
         )
 
     @property
+    def surely_to_do(self) -> tuple[Intent, ...]:
+        """Work that has no key is owed once, in no particular one of several repositories."""
+        return tuple(each for each in self.to_do if len(self.places) == 1 or _has_sure_key(each))
+
+    @property
     def unrecorded(self) -> tuple[Intent, ...]:
         waiting = (each for each in self.places if each.state in _WAITING or each.merged_silent)
         return tuple(each for each in waiting if not each.is_done)

@@ -54,13 +54,21 @@ def attribute(
     if frozen := [p for p in meant if any(k.is_area for k in bound.get(p.name, decision).keys)]:
         return list(_frozen(clues, frozen, bound))
     candidates = _candidates(places, mapped, clues)
-    having = [place for place in candidates if place.name in bound]
-    chosen = (
-        _named(places, clues.mentions)
-        or _by_key(decision, having, bound, vocabulary)
-        or _by_subject(decision, having or candidates, vocabulary)
-    )
+    chosen = _named(places, clues.mentions) or likeliest(decision, candidates, bound, vocabulary)
     return [_place(bound.get(each.name, decision), clues, each, vocabulary) for each in chosen]
+
+
+def likeliest(
+    decision: Decision,
+    places: list[KnownRepository],
+    bound: Mapping[str, Decision],
+    vocabulary: Vocabulary,
+) -> list[KnownRepository]:
+    """Where it has a key, it goes to none that has no key for it."""
+    having = [place for place in places if place.name in bound]
+    return _by_key(decision, having, bound, vocabulary) or _by_subject(
+        decision, having or places, vocabulary
+    )
 
 
 def reachable(

@@ -14,6 +14,6 @@ def placed_to_json(placed: PlacedDecision) -> dict[str, Any]:
     return intent_to_json(placed.lead) | {
         "places": [{name: place[name] for name in _OF_EACH_PLACE} for place in places],
         "done_in": [each.repository for each in placed.done],
-        "to_do_in": [each.repository for each in placed.to_do],
+        "to_do_in": [each.repository for each in placed.surely_to_do],
         "silent": placed.is_silent,
     }

@@ -55,7 +55,7 @@ class Related:
         """Those about the same key or subject in one of these places, oldest first."""
         rows: list[int] = []
         for place in places:
-            marks = (*_sides(place), *_key_names(place))
+            marks: list[str | _Terms] = [*_sides(place), *_key_names(place)]
             found = {row for mark in marks for row in self._rows.get((place.repository, mark), ())}
             rows += sorted(found - {place.row})[-MAX_RELATED:]
             rows += self._commits_since(place) if place.decision.is_freeze else ()

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @click.command()
 @config_option
 @click.argument("branch", required=False)
-@click.option("--repository", metavar="NAME", help="Only decisions that apply there.")
+@click.option("--repository", "--repo", metavar="NAME", help="Only decisions that apply there.")
 @click.option("--channel", metavar="NAME", help="Only this channel's, by name or id.")
 @click.option("--page", default="1", metavar="N", help="Older decisions, 50 to a page.")
 @json_option
@@ -37,7 +37,7 @@ def status_command(
         store, now = resources.existing_store(), resources.clock()
         names = list(store.team.repositories())
         if as_json:
-            print_json(status_json(store, Scope(), names, query, now))
+            print_json(status_json(store, Scope(), names, query.understood(store, names, now), now))
             return
         places = [KnownRepository(name=name) for name in names]
         report = status_report(store, places, operator(), query, now, MAX_ON_LONG_PAGE)

@@ -11,7 +11,7 @@ from bot.services.chat.catalog import Catalog
 from bot.services.chat.corrections import Corrector
 from bot.services.chat.durations import parse_duration
 from bot.services.chat.status import status_report
-from bot.services.chat.status_query import STATUS_USAGE, parse_status
+from bot.services.chat.status_query import STATUS_SHAPE, STATUS_USAGE, parse_status
 from bot.services.reports.report import CodeSpan, Line, Report, Section
 from bot.services.reports.wording import CommandError, Wording
 from intents.errors import StoreError
@@ -33,11 +33,7 @@ class _Syntax:
 
 _UNTIL = r"(?:--until[ =]|(?=(?:until|till|through) |直?到|至))"
 _SYNTAX = {
-    "status": _Syntax(
-        STATUS_USAGE,
-        ("状态", "狀態"),
-        r"[!-~]*|(?:[!-~]+ )?(?:--[a-z]|<?#|repo|channel|page|仓库|倉庫|频道|頻道|第 ?\d).*",
-    ),
+    "status": _Syntax(STATUS_USAGE, ("状态", "狀態"), STATUS_SHAPE),
     "verify": _Syntax("verify BRANCH", ("验证", "驗證"), r"[!-~]+"),
     "add": _Syntax("add DECISION [on BRANCH]", ("添加", "新增"), None),
     "drop": _Syntax(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.services.chat.catalog import Catalog
 from bot.services.reports.wording import CommandError
+from intents.attribution.rules import likeliest
 from intents.match.binding import bound_to
 from intents.match.frozen import frozen_at
 from intents.match.key_index import Setting
@@ -49,7 +50,10 @@ class Placing:
             )
             for name, there in bound.items()
         }
-        return keyed or dict.fromkeys(self._own, decision)
+        places = [self._known[name] for name in keyed or self._own if name in self._known]
+        chosen = likeliest(decision, places, keyed, self._catalog.vocabulary)
+        names = [place.name for place in chosen] or list(self._own)
+        return {name: keyed.get(name, decision) for name in names}
 
     def unbound(self) -> dict[str, Decision]:
         return {name: _unbound(decision) for name, decision in self._own.items()}

@@ -52,7 +52,9 @@ def status_report(
     say = Wording(caller.language, now)
     lines = IntentLines(say, places)
     channels = visible_channels(caller, store)
-    scope = query.narrowed(Scope(channels=channels), store, [place.name for place in places])
+    names = [place.name for place in places]
+    query = query.understood(store, names, now)
+    scope = query.narrowed(Scope(channels=channels), store, names)
     live = _page(store, scope, query.page, page_size, now)
     sections = lines.by_branch(live.decisions, lines.status_line)
     sections = sections or [Section(None, (Line((say("nothing_in_force"),)),))]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Self
 
 from bot.services.chat.caller import local_channel
 from bot.services.reports.wording import CommandError
@@ -11,10 +13,24 @@ from intents.store.store import Store
 
 MAX_PAGE = 9_999
 STATUS_USAGE = "status [BRANCH] [--repository NAME] [--channel NAME] [--page N]"
+_FILTER = (
+    r"(?:--\w+[ =]\S+|<?#\S+|(?:repo|repository|channel) \S+|page \d+"
+    r"|(?:仓库|倉庫|频道|頻道) ?\S+|第 ?\d+ ?[页頁])"
+)
+# What cannot be a remark such as "status page is down".
+STATUS_SHAPE = rf"[!-~]*|(?:[!-~]+ )?{_FILTER}(?: {_FILTER}){{0,2}}"
 
 _FLAGS = {
     **dict.fromkeys(("--repository", "--repo", "repository", "repo", "仓库", "倉庫"), "repository"),
-    **dict.fromkeys(("--channel", "channel", "频道", "頻道", "群"), "channel"),
+    **dict.fromkeys(
+        (
+            "--channel",
+            "channel",
+            "频道",
+            "頻道",
+        ),
+        "channel",
+    ),
     **dict.fromkeys(("--page", "page", "页", "頁"), "page"),
 }
 # Chinese needs no space after a filter's name.
@@ -35,8 +51,15 @@ class StatusQuery:
     def command(self, page: int) -> str:
         """What asks for another page of the same."""
         filters = {"--repository": self.repository, "--channel": self.channel, "--page": page}
-        flags = (f"{flag} {value}" for flag, value in filters.items() if value)
+        flags = (f"{flag} {_one_word(str(value))}" for flag, value in filters.items() if value)
         return " ".join(filter(None, ("status", self.branch, *flags)))
+
+    def understood(self, store: Store, repositories: Collection[str], now: datetime) -> Self:
+        """`status shop` means the repository, unless something is in force on such a branch."""
+        if self.repository or self.branch not in repositories:
+            return self
+        is_branch = store.queries.in_force(Scope(branch=self.branch), now, 0).total
+        return self if is_branch else replace(self, branch=None, repository=self.branch)
 
     def narrowed(self, scope: Scope, store: Store, repositories: Collection[str]) -> Scope:
         """A channel that the reader may not see is answered like one that does not exist."""
@@ -44,7 +67,7 @@ class StatusQuery:
         if self.repository:
             spelt = [name for name in repositories if name.lower() == self.repository.lower()]
             if not spelt:
-                raise CommandError("unknown_repository", names=", ".join(sorted(repositories)))
+                raise CommandError("unknown_repository")
             exact = self.repository in spelt
             scope = replace(scope, repository=self.repository if exact else spelt[0])
         if self.channel:
@@ -52,8 +75,7 @@ class StatusQuery:
             found = [
                 each
                 for each in store.channels.known()
-                if typed
-                in (each.id.lower(), each.name.lower(), "-".join(each.name.lower().split()))
+                if typed in (each.id.lower(), each.name.lower(), _one_word(each.name.lower()))
                 and (scope.channels is None or each.key in scope.channels)
                 and (each.shared or not scope.shared_only)
             ]
@@ -84,6 +106,11 @@ def parse_page(text: str) -> int:
     if not (text.isdecimal() and len(text) <= len(str(MAX_PAGE)) and int(text) > 0):
         raise CommandError("bad_page", most=MAX_PAGE)
     return int(text)
+
+
+def _one_word(name: str) -> str:
+    """A DingTalk group's name may have spaces."""
+    return "-".join(name.split())
 
 
 def _parted(word: str) -> list[str]:

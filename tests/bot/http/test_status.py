@@ -24,7 +24,8 @@ def test_status_gives_only_what_the_tokens_packs_may_carry(api):
     api.decide("vault", channel=SECRET)
     api.decide("auth", weakens_security=True)
     [shown] = status(api, repository="shop", channel="infra").json()["decisions"]
-    assert (shown["id"], shown["to_do_in"], shown["silent"]) == (1, ["billing", "shop"], True)
+    assert (shown["id"], shown["to_do_in"], shown["silent"]) == (1, [], True)
+    assert [each["repository"] for each in shown["places"]] == ["billing", "shop"]
     assert status(api).json()["total"] == 1
     assert api.ask(repository="billing").json()["intents"][0]["id"] == 1
     narrow = create_token(store, [], "ci", ["shop"], now)

@@ -207,7 +207,15 @@ def test_commands_addressed_to_the_bot(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["keep the redis pool", "drop kafka", "添加 redis 缓存", "move to postgres", "暂停备份", ""],
+    [
+        "status page is down",
+        "keep the redis pool",
+        "drop kafka",
+        "添加 redis 缓存",
+        "move to postgres",
+        "暂停备份",
+        "",
+    ],
 )
 def test_decisions_that_begin_like_commands(text):
     assert not is_command(text)

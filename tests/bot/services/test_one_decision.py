@@ -122,6 +122,7 @@ def test_erasure_does_not_make_a_kept_decision_silent_again(team):
         ("move 1 main", dict.fromkeys(("api", "jobs", "shop"), "pending")),
         ("move 1 feat/queue", {"jobs": "pending"}),
         ("bind 1 config.yaml::redis.pool_size", {"api": "pending"}),
+        ("name 1 remove kafka", {"jobs": "pending"}),
         ("name 1 raise the kafka partitions", {"jobs": "pending"}),
     ],
 )
@@ -170,6 +171,7 @@ def test_added_decisions_have_one_id_each(sqlite_team):
         ("status", "[1] [3]"),
         ("status --repository Shop", "[3]"),
         ("status --repo=api --channel infra", "[1]"),
+        ("status shop", "[3]"),
         ("status #ops", "[3]"),
         ("status <#C2|ops>", "[3]"),
         ("状态 仓库shop", "[3]"),

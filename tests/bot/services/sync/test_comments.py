@@ -1,7 +1,7 @@
 import pytest
 
 from intents.history.forges.forge import COMMENT_MARKER
-from intents.model import Action, Channel, Decision, Key, Source
+from intents.model import Action, Channel, Decision, Key, Source, State
 from tests.bot.services.sync.team import RAISE_POOL
 from tests.fakes.forge_projects import OUTSIDER
 
@@ -33,6 +33,17 @@ def test_one_comment_is_updated_in_place(team, forge, pull):
     assert "redis" not in comment.body
     assert len([request for request in forge.requests if request.method != "GET"]) == 2
     assert team.intents(Source.REVIEW) == []
+
+
+def test_what_another_repository_has_done_is_owed_only_with_a_key_here(team, pull):
+    keyed = Decision(Action.INCREASE, ("redis", "pool"), keys=(Key("a.yaml", "redis.pool"),))
+    for decision in (keyed, Decision(Action.ENABLE, ("tracing",))):
+        here = team.decide(branch="cache", decision=decision)
+        team.decide(decision=decision, id=here.id, repository="api", state=State.RECORDED, ref="a")
+
+    team.sync()
+
+    assert pull.remarks[0].body.split("`")[1::2] == ["increase-redis-pool"]
 
 
 def test_it_lists_only_what_a_pack_may_carry(team, pull):
