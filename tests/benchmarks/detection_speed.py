@@ -1,8 +1,8 @@
 """Messages a second on one core, and how the time grows with a message's length.
 
-    python -m tests.benchmarks.detection_speed [IRCLOGS]
+    python -m tests.benchmarks.detection_speed [CLONES]
 
-IRCLOGS is a clone of duraspace/irclogs, to time real chat too. Times are CPU time.
+CLONES holds a clone of duraspace/irclogs, as OWNER+NAME, to time real chat too. Times are CPU time.
 """
 
 import resource
@@ -14,8 +14,8 @@ import click
 
 from intents.detect.detector import MAX_MESSAGE, Detector, Turn
 from intents.vocabulary.vocabulary import Vocabulary
-from tests.benchmarks.chat.corpus import DURASPACE, read_community
-from tests.benchmarks.chat.phrasing import LANGUAGES, read_examples
+from tests.intents.detect.phrasing import LANGUAGES, read_phrasing
+from tests.training.reader.labels import LABELS, read_labels
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 MESSAGES = 500
@@ -43,17 +43,17 @@ HOSTILE_REPEATS = (
 
 
 @click.command(help=__doc__)
-@click.argument("irclogs", required=False, type=click.Path(exists=True, path_type=Path))
-def main(irclogs):
+@click.argument("clones", required=False, type=click.Path(exists=True, path_type=Path))
+def main(clones):
     click.echo(f"peak memory before the first message: {peak_megabytes()} MB")
     for language, text in (("English", "let's raise the pool"), ("Chinese", "把超时调大")):
         click.echo(f"first {language} message, with loading: {seconds_to_read([text]):.2f} s")
     click.echo(f"peak memory of the process so far: {peak_megabytes()} MB")
-    sets = {f"model-written {name}": read_examples(name) for name in LANGUAGES}
-    if irclogs:
-        chat = read_community(DURASPACE, irclogs)
-        sets["real chat, at random"] = [m for m in chat if m.window.startswith("random")]
-        sets["real chat, with change verbs"] = [m for m in chat if m.window.startswith("verb")]
+    sets = {f"model-written {name}": read_phrasing(name) for name in LANGUAGES}
+    if clones:
+        chat = read_labels(LABELS / "training" / "duraspace.tsv", clones)
+        sets["real chat, at random"] = [m for m in chat if m.sampling == "random"]
+        sets["real chat, with change verbs"] = [m for m in chat if m.sampling == "verb"]
     for name, messages in sets.items():
         texts = [messages[number % len(messages)].text for number in range(MESSAGES)]
         length = sum(map(len, texts)) / MESSAGES

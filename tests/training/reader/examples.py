@@ -1,18 +1,15 @@
 """Turns labelled messages into the windows and targets that the model is trained on."""
 
-import csv
 import re
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from intents.reading.prose import own_words
 from intents.reading.statement import ACTIONS, Role, Stance
 from intents.reading.tokenizer import OPENING
 from intents.reading.windows import MAX_WINDOW, windows
 from intents.vocabulary.tokens import has_chinese
-from tests.benchmarks.chat.corpus import COFACTS, DURASPACE, read_community
-from tests.intents.detect.phrasing import TRAINING, read_phrasing
-from tests.training.reader.labels import LABELS, is_for_validation, read_labels
+from tests.intents.detect.phrasing import LANGUAGES, read_phrasing
+from tests.training.reader.labels import LABELS, is_for_validation, read_labels, read_rows
 from tests.training.reader.retelling import retold
 from tests.training.reader.sources import SOURCES
 
@@ -60,18 +57,13 @@ def _depends_on_channel(message):
 
 def labelled_without_spans(clones):
     """Each text, the actions of its main decision, and whether it is model-written."""
-    for language in ("english", "chinese"):
+    for language in LANGUAGES:
         for example in read_phrasing(language):
             yield example.text, [a for e in example.expected[:1] for a in e.actions], True
-    for community in (DURASPACE, COFACTS):
-        for message in read_community(community, SOURCES[community.name].clone(clones)):
-            if message.label != "unsure":
-                yield message.text, [message.action] if message.action else [], False
-    with Path(TRAINING, "duraspace-flagged.tsv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            text = SOURCES["duraspace"].text(clones, row["path"], int(row["first"]))
-            if "unsure" not in row["labels"]:
-                yield text, row["labels"].split()[1:2], False
+    for path in sorted((LABELS / "training-without-spans").glob("*.tsv")):
+        for row in read_rows(path):
+            text = SOURCES[path.stem].text(clones, row["path"], int(row["position"]))
+            yield text, [] if row["labels"] == "none" else [row["labels"]], False
 
 
 def examples_without_spans(labelled, tokenizer):

@@ -45,9 +45,12 @@ def parse_statement(notation):
 
 def read_labels(path, clones=None):
     """A file is named after its source, unless it carries its own text."""
+    return [_labelled(row, path.stem, clones) for row in read_rows(path)]
+
+
+def read_rows(path):
     with path.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    return [_labelled(row, path.stem, clones) for row in rows]
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def _labelled(row, source, clones):

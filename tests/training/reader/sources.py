@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from tests.benchmarks.chat import archives
-
 _IRC_LINE = re.compile(r"[^<*=]{0,45}<[ @+]?(?P<nick>[^>]+)>\s+(?P<text>\S.*)")
+_DURASPACE_LINE = re.compile(r"\[\d+:\d+\] (?:<DSpaceSlackBot\w*> )?<(?P<nick>[^>]+)> (?P<text>.+)")
+_TAG = re.compile(r"<[^>]*>")
 _BRIDGED = re.compile(r"(?:\[\w+\] )?<(?P<nick>[^>]+)> (?P<text>\S.*)")
 _BOTBOT_LINE = re.compile(r"(?:b')?[\dT:-]{19} <?(?P<nick>[^\s*<>:]+)[>:] (?P<text>\S.*)")
 _SLACK_POST = re.compile(
@@ -23,15 +23,9 @@ _NOTE_MARKS = re.compile(r"^[\s>*-]*(?:\[[ x]\] )?|\s*\[(?:name|time|color)=[^\]
 
 
 def read_duraspace(path, content):
-    return {
-        n: (post.speaker, post.text) for n, post in archives.read_irc_log(path, content).items()
-    }
-
-
-def read_zulip(path, content):
-    return {
-        n: (post.speaker, post.text) for n, post in archives.read_zulip_topic(path, content).items()
-    }
+    lines = enumerate(content.split("\n"), start=1)
+    found = ((n, _DURASPACE_LINE.match(html.unescape(_TAG.sub("", line)))) for n, line in lines)
+    return {n: (said["nick"], said["text"].strip()) for n, said in found if said}
 
 
 def read_irc(path, content):
@@ -121,7 +115,9 @@ SOURCES = {
         "jkkummerfeld/irc-disentanglement", "82ed04f9627a45d0d6f2ec3c8683c88eb408a0d5", read_irc
     ),
     "bytecode-alliance": Source(
-        "bytecodealliance/zulip-archive", "46f96761bfa21b36ade80ab72e8ff8f7d82a2222", read_zulip
+        "bytecodealliance/zulip-archive",
+        "46f96761bfa21b36ade80ab72e8ff8f7d82a2222",
+        read_zulip_topic,
     ),
     "monero": Source(
         "monero-project/monero-site", "db1cb28c9cb588f5df79b2020a28827a102c4e64", read_markdown_irc
