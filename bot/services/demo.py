@@ -19,7 +19,8 @@ from bot.services.chat.status_query import StatusQuery
 from bot.services.code.context import PackRequest, compress
 from bot.services.code.verification import VerifyRequest, verify
 from bot.services.digest.destinations import audiences
-from bot.services.digest.gathering import digest_report, gather
+from bot.services.digest.gathering import gather
+from bot.services.digest.writing import DigestWriter
 from bot.services.organizations import Watchlist
 from bot.services.reports.report import plain_text
 from bot.services.repositories import SQLITE, STORE_FILE, locate
@@ -122,7 +123,7 @@ def _first_day(
     heading = f"anchors compress: an agent on a new branch, {BRANCH}, is told"
     yield Scene(heading, _pack(store, repository))
     digest = gather(store, catalog, audiences(schedule, store)[0], clock.now)
-    report = digest_report(digest, catalog, "en", clock.now)
+    report = DigestWriter(digest, catalog, "en", clock.now).report()
     yield Scene("That night's digest: no commit has recorded it", plain_text(report))
 
 

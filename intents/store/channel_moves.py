@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 from intents.store import superseding
 from intents.store.database import Database
-from intents.store.schema import channels, digests, intents, pauses, verdicts
+from intents.store.schema import channels, digest_marks, digests, intents, pauses, verdicts
 
 
 def move_channel(database: Database, old_key: str, new_key: str, now: datetime) -> bool:
@@ -18,7 +18,12 @@ def move_channel(database: Database, old_key: str, new_key: str, now: datetime) 
         # These were read under the new id, without the channel's pauses. Catch-up rereads them.
         early = connection.scalars(select(intents.c.id).filter_by(channel=new_key))
         superseding.erase(connection, list(early), now)
-        replaced = (channels.c.key, digests.c.destination, verdicts.c.channel)
+        replaced = (
+            channels.c.key,
+            digests.c.destination,
+            digest_marks.c.destination,
+            verdicts.c.channel,
+        )
         for key in replaced:
             connection.execute(key.table.delete().where(key == new_key))
         for key in (*replaced, intents.c.channel, pauses.c.channel):

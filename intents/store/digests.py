@@ -1,13 +1,28 @@
-"""Which digests have gone out, so that none goes twice."""
+"""Which digests have gone out and what they told, so that nothing goes twice."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from sqlalchemy import func, select
 
 from intents.store.database import Database
 from intents.store.rows import DECISION_ID
-from intents.store.schema import digests, intents
+from intents.store.schema import digest_marks, digests, intents
+
+# Below both databases' limits on a statement's parameters.
+_BATCH = 5_000
+
+
+@dataclass(frozen=True)
+class DigestHistory:
+    """Of one destination. The dates are local."""
+
+    first: date | None
+    attempted: date | None
+    weekly: date | None
+    # When the last one that arrived whole was gathered.
+    complete: datetime | None
 
 
 class Digests:
@@ -20,12 +35,15 @@ class Digests:
             last: date | None = connection.scalar(query)
             return last
 
-    def last_complete(self, destination: str) -> datetime | None:
-        whole = (digests.c.destination == destination, digests.c.complete)
-        query = select(func.max(digests.c.started_at)).where(*whole)
+    def history(self, destination: str) -> DigestHistory:
+        query = select(
+            func.min(digests.c.local_date),
+            func.max(digests.c.local_date).filter(digests.c.attempted),
+            func.max(digests.c.local_date).filter(digests.c.weekly),
+            func.max(digests.c.started_at).filter(digests.c.complete),
+        ).where(digests.c.destination == destination)
         with self._database.reading() as connection:
-            last: datetime | None = connection.scalar(query)
-            return last
+            return DigestHistory(*connection.execute(query).one())
 
     def skip(self, destination: str, local_date: date, now: datetime) -> None:
         """Note that the day's turn has passed with nothing sent."""
@@ -51,14 +69,37 @@ class Digests:
         with self._database.writing() as connection:
             connection.execute(this)
 
-    def complete(
-        self, destination: str, local_date: date, listed_ids: Collection[int], now: datetime
-    ) -> None:
+    def complete(self, destination: str, local_date: date, *, weekly: bool = False) -> None:
         key = {"destination": destination, "local_date": local_date}
+        self._database.put(digests, key, {"complete": True, "weekly": weekly})
+
+    def told(self, destination: str) -> dict[int, set[str]]:
+        """By decision, a mark for each thing that the destination has been told about it."""
+        query = select(digest_marks).filter_by(destination=destination)
+        found: dict[int, set[str]] = {}
+        with self._database.reading() as connection:
+            for row in connection.execute(query):
+                found.setdefault(row.decision_id, set()).add(row.mark)
+        return found
+
+    def remember(
+        self, destination: str, marks: Mapping[int, Collection[str]], now: datetime
+    ) -> None:
+        """Replace these decisions' marks. Their erasure no longer waits for a digest."""
+        ids, here = sorted(marks), digest_marks.delete().filter_by(destination=destination)
+        rows = [
+            {"destination": destination, "decision_id": number, "mark": mark}
+            for number in ids
+            for mark in marks[number]
+        ]
         with self._database.writing() as connection:
-            self._database.put(digests, key, {"complete": True})
-            listed = intents.update().where(DECISION_ID.in_(listed_ids))
-            connection.execute(listed.values(listed_at=now))
+            for start in range(0, len(ids), _BATCH):
+                batch = ids[start : start + _BATCH]
+                connection.execute(here.where(digest_marks.c.decision_id.in_(batch)))
+                unlisted = DECISION_ID.in_(batch), intents.c.listed_at.is_(None)
+                connection.execute(intents.update().where(*unlisted).values(listed_at=now))
+            if rows:
+                connection.execute(digest_marks.insert(), rows)
 
     def _note(self, destination: str, local_date: date, now: datetime, *, attempted: bool) -> None:
         key = {"destination": destination, "local_date": local_date}

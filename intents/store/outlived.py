@@ -36,6 +36,8 @@ OUTLIVED = {
     "speaker_links": "ends_at <= :now",
     "gaps": "ends_at <= :longest",
     "digests": "started_at <= :longest",
+    "digest_marks": """NOT EXISTS (SELECT 1 FROM intents WHERE id = digest_marks.decision_id)
+        AND NOT EXISTS (SELECT 1 FROM intents WHERE decision_id = digest_marks.decision_id)""",
 }
 
 

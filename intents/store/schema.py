@@ -182,6 +182,15 @@ digests = Table(
     Column("started_at", UtcTime, nullable=False),
     Column("attempted", Boolean, nullable=False),
     Column("complete", Boolean, nullable=False),
+    Column("weekly", Boolean, nullable=False, server_default=false()),
+)
+
+digest_marks = Table(
+    "digest_marks",
+    metadata,
+    Column("destination", Text, primary_key=True),
+    Column("decision_id", Integer, primary_key=True),
+    Column("mark", Text, primary_key=True),
 )
 
 hash_keys = Table("hash_keys", metadata, Column("secret", Text, primary_key=True))

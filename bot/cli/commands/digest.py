@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,7 +8,6 @@ from intents.errors import AnchorsError
 if TYPE_CHECKING:
     from bot.resources import Resources
     from bot.services.chat.catalog import Catalog
-    from bot.services.digest.gathering import Digest
     from bot.services.digest.schedule import DigestDelivery
 
 
@@ -17,10 +16,12 @@ if TYPE_CHECKING:
 @click.option("--send", is_flag=True, help="Send today's digests, except those that have gone.")
 @json_option
 def digest_command(send: bool, as_json: bool) -> None:
-    """Preview the digest of silent decisions. With --send, exits 1 if one was not delivered."""
+    """Preview the digest of what needs a person. With --send, exits 1 if one was not delivered."""
     from bot.resources import Resources
     from bot.services.digest.destinations import audiences
-    from bot.services.digest.gathering import digest_report, gather
+    from bot.services.digest.digest_json import digests_to_json
+    from bot.services.digest.gathering import gather
+    from bot.services.digest.writing import DigestWriter
     from bot.services.reports.report import plain_text
     from bot.wiring import make_catalog
 
@@ -31,11 +32,12 @@ def digest_command(send: bool, as_json: bool) -> None:
         everyone = audiences(resources.settings.digest, store)
         digests = [gather(store, catalog, audience, now) for audience in everyone]
         deliveries = _send(resources, catalog) if send else []
+        found = digests_to_json(store, digests, deliveries, now)
     for each in deliveries:
         if each.withheld:
             click.echo(f"#{each.channel.name}: {each.withheld}", err=True)
     if as_json:
-        print_json(_to_json(digests, deliveries))
+        print_json(found)
     elif send:
         for each in deliveries:
             click.echo(
@@ -43,7 +45,7 @@ def digest_command(send: bool, as_json: bool) -> None:
             )
     else:
         reports = [
-            digest_report(digest, catalog, digest.audience.schedule.language or "en", now)
+            DigestWriter(digest, catalog, digest.audience.schedule.language or "en", now).report()
             for digest in digests
             if not digest.is_empty
         ]
@@ -61,39 +63,3 @@ def _send(resources: "Resources", catalog: "Catalog") -> list["DigestDelivery"]:
     if not deliveries:
         raise AnchorsError("no watched channel to send to; `anchors doctor` says what is missing")
     return deliveries
-
-
-def _to_json(digests: list["Digest"], deliveries: list["DigestDelivery"]) -> dict[str, Any]:
-    """One channel may be covered by several digests, so repeats are folded."""
-    from intents.store.briefing_json import intent_to_json
-    from intents.store.placed_json import placed_to_json
-
-    silent = dict.fromkeys(i for digest in digests for i in (*digest.merged_silent, *digest.silent))
-    decisions = {d.id: d for digest in digests for d in digest.decisions}.values()
-    return {
-        "silent": [placed_to_json(each) for each in silent],
-        "conflicts": [
-            {"silent": intent_to_json(each.silent), "settled": intent_to_json(each.settled)}
-            for each in dict.fromkeys(each for digest in digests for each in digest.conflicts)
-        ],
-        "unnamed": [*map(placed_to_json, dict.fromkeys(i for d in digests for i in d.unnamed))],
-        "gaps": [
-            {
-                "platform": gap.platform,
-                "starts_at": gap.starts_at.isoformat(),
-                "ends_at": gap.ends_at.isoformat(),
-            }
-            for gap in dict.fromkeys(gap for digest in digests for gap in digest.gaps)
-        ],
-        "decisions": len(decisions),
-        "recorded": sum(bool(decision.done) for decision in decisions),
-        "deliveries": [
-            {
-                "channel": each.channel.name,
-                "outcome": each.outcome,
-                "problem": each.problem,
-                "withheld": each.withheld,
-            }
-            for each in deliveries
-        ],
-    }

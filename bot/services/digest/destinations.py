@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from tzlocal import get_localzone
@@ -39,6 +39,23 @@ class Audience:
         return (
             WEEKDAYS[local.weekday()] in self.schedule.days and local.time() >= self.schedule.time
         )
+
+    def date_at(self, now: datetime) -> date:
+        return now.astimezone(self.zone).date()
+
+    def time_on(self, day: date) -> datetime:
+        return datetime.combine(day, self.schedule.time, self.zone).astimezone(UTC)
+
+    def next_after(self, today: date) -> datetime:
+        """When the first digest of a later date goes."""
+        ahead = (today + timedelta(days=n) for n in range(1, 8))
+        scheduled = (day for day in ahead if WEEKDAYS[day.weekday()] in self.schedule.days)
+        return self.time_on(next(scheduled, today + timedelta(days=1)))
+
+    def week_end(self, today: date) -> date:
+        """The latest date, up to today, that was the last scheduled one of its week."""
+        last = max(map(WEEKDAYS.index, self.schedule.days), default=len(WEEKDAYS) - 1)
+        return today - timedelta(days=(today.weekday() - last) % 7)
 
 
 def audiences(settings: DigestSettings, store: Store) -> list[Audience]:

@@ -1,79 +1,93 @@
-"""Gathers and words one destination's digest of silent decisions."""
+"""Gathers one destination's digest: what needs a person, and counts of the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from bot.services.chat.catalog import Catalog
-from bot.services.chat.conflicts import conflicts_of
+from bot.services.digest.conflicts import conflicts_by_decision
 from bot.services.digest.destinations import Audience
+from bot.services.digest.items import Item, Need, counted_decisions, is_open, is_rule, lapse_of
 from bot.services.digest.likely_files import likely_files
-from bot.services.reports.intent_lines import SEPARATOR, IntentLines
-from bot.services.reports.report import CodeSpan, Line, Report, Section
-from bot.services.reports.wording import Wording
-from intents.merge.reversals import Conflict
-from intents.model import Source, State
+from intents.model import CHAT_LIFETIME, IN_FORCE, Source, State
 from intents.placed import PlacedDecision
+from intents.store.digests import DigestHistory
 from intents.store.health import Gap
 from intents.store.outlived import MAX_RETENTION
 from intents.store.queries import Scope
 from intents.store.store import Store
+from intents.store.verdicts import VerdictCount
 
-# Of each kind of decision. Nobody reads a longer digest.
-MAX_LISTED = 100
-MAX_WITH_FILES = 30
-MAX_GAPS = 5
+# Under one heading. The rest wait for the next digest.
+MAX_LISTED = 20
+MAX_UNNAMED = 3
 # A gap as short as a restart is not worth reporting.
 MIN_GAP = timedelta(minutes=1)
+WEEK = timedelta(days=7)
 
-_NOT_COUNTED = (State.DISMISSED, State.SUPERSEDED, State.UNNAMED)
+
+@dataclass(frozen=True)
+class Week:
+    last_day: date
+    verdicts: VerdictCount
 
 
 @dataclass(frozen=True, kw_only=True)
 class Digest:
     audience: Audience
-    merged_silent: list[PlacedDecision]
-    silent: list[PlacedDecision]
-    conflicts: list[Conflict]
-    unnamed: list[PlacedDecision]
+    # Every decision that was weighed, oldest first, whether or not it needs anybody.
+    items: list[Item]
     gaps: list[Gap]
-    # Each chat decision of the period that git could record.
+    # The work of the period, which git could record.
     decisions: list[PlacedDecision]
+    week: Week | None
+
+    def needing(self, need: Need) -> list[Item]:
+        """Work that was merged without, or is half done, comes before the rest; then the newest."""
+        found = (each for each in reversed(self.items) if each.need is need)
+        return sorted(found, key=lambda each: (not each.merged, not each.placed.done))
+
+    def listed(self, need: Need) -> list[Item]:
+        return self.needing(need)[: MAX_UNNAMED if need is Need.UNNAMED else MAX_LISTED]
 
     @property
-    def listed(self) -> list[PlacedDecision]:
-        return [*self.merged_silent, *self.silent, *self.unnamed]
+    def new(self) -> list[Item]:
+        return [each for each in self.items if each.need]
+
+    @property
+    def in_force(self) -> list[Item]:
+        return [each for each in self.items if each.placed.lead.state in IN_FORCE]
+
+    @property
+    def holding(self) -> list[Item]:
+        return [i for i in self.in_force if is_rule(i.placed) and not (i.conflicts or i.need)]
+
+    @property
+    def still_open(self) -> list[Item]:
+        """Told before, and unchanged."""
+        return [i for i in self.in_force if (i.conflicts or i.to_do) and not i.need]
 
     @property
     def is_empty(self) -> bool:
-        return not (self.listed or self.gaps)
+        return not (self.new or self.gaps or self.week)
 
     @property
-    def recorded(self) -> int:
-        return sum(bool(each.done) for each in self.decisions)
+    def finished(self) -> int:
+        return sum(bool(each.done) and not each.to_do for each in self.decisions)
+
+    def marks_after(self, arrived: Collection[int]) -> dict[int, Collection[str]]:
+        """What is told once these lines have arrived. What is over is forgotten: it may recur."""
+        return {i.id: i.marks.keys() for i in self.items if i.id in arrived or not i.need}
 
 
 def gather(store: Store, catalog: Catalog, audience: Audience, now: datetime) -> Digest:
-    """Everything since the last digest that arrived whole."""
-    since = store.digests.last_complete(audience.channel.key) or now - MAX_RETENTION
-    scope = Scope(channels=audience.readable, sources=(Source.CHAT,))
-    recent = store.decisions.since(scope, since, now)
-    owed = [(each, each.to_do if each.done else each.unrecorded) for each in recent]
-    merged, silent, waiting = [], [], []
-    for placed, places in owed:
-        unsettled = [each for each in places if each.state in (State.PENDING, State.EXPIRED)]
-        if any(each.merged_silent and each.merged_silent > since for each in places):
-            merged.append(placed)
-        elif unsettled:
-            silent.append(placed)
-        waiting += unsettled if len(silent) <= MAX_LISTED else []
-    with_files = _with_files(catalog, merged + silent)
-    return Digest(
+    """It changes nothing, so a preview marks nothing as told."""
+    history = store.digests.history(audience.channel.key)
+    since = history.complete or now - MAX_RETENTION
+    items = _items(store, audience, since, now)
+    digest = Digest(
         audience=audience,
-        merged_silent=with_files[: len(merged)],
-        silent=with_files[len(merged) :],
-        conflicts=conflicts_of(store, audience.readable, waiting, now),
-        unnamed=[d for d in recent if d.lead.state is State.UNNAMED and d.lead.decided_at > since],
+        items=items,
         gaps=[
             gap
             for gap in store.health.gaps_since(since)
@@ -81,56 +95,63 @@ def gather(store: Store, catalog: Catalog, audience: Audience, now: datetime) ->
             and not gap.recovered
             and gap.ends_at - gap.starts_at >= MIN_GAP
         ],
-        decisions=counted_decisions(recent),
+        decisions=counted_decisions(i.placed for i in items if _was_live(i.placed, since)),
+        week=_week(store, audience, history, now),
     )
+    shown = {each.id for each in digest.listed(Need.TO_DO)}
+    return replace(digest, items=[_with_files(catalog, i) if i.id in shown else i for i in items])
 
 
-def digest_report(digest: Digest, catalog: Catalog, language: str, now: datetime) -> Report:
-    say = Wording(language, now, digest.audience.zone)
-    lines = IntentLines(say, catalog.known.places)
-
-    def silent_line(placed: PlacedDecision, place: str | None = None) -> Line:
-        intent = placed.lead
-        expired = say("state_expired") if intent.state is State.EXPIRED else None
-        line = lines.line(placed, place, say.ago(intent.decided_at), expired)
-        label = (SEPARATOR, say("likely_files")) if intent.files else ()
-        return Line((*line.parts, *label, *map(CodeSpan, intent.files)), line.controls)
-
-    def section(heading: str, found: Sequence[Line]) -> list[Section]:
-        return [Section(say(heading), tuple(found[:MAX_LISTED]))] if found else []
-
-    sections = [
-        *section("merged_silent", [silent_line(i, lines.place(i)) for i in digest.merged_silent]),
-        *lines.by_branch(digest.silent[:MAX_LISTED], silent_line),
-        *section("conflicts", [lines.conflict_line(conflict) for conflict in digest.conflicts]),
-        *section("unnamed", [lines.unnamed_line(intent) for intent in digest.unnamed]),
-        *section("gaps", [Line((lines.gap(gap),)) for gap in digest.gaps[-MAX_GAPS:]]),
+def _items(store: Store, audience: Audience, since: datetime, now: datetime) -> list[Item]:
+    scope = Scope(channels=audience.readable, sources=(Source.CHAT,))
+    # However old: work that did not fit a digest, or whose record was reverted, is still owed.
+    found = [
+        *store.decisions.since(scope, now - MAX_RETENTION, now),
+        *store.decisions.in_force(scope, now).decisions,
     ]
-    kinds = (digest.merged_silent, digest.silent, digest.unnamed)
-    hidden = sum(len(kind[MAX_LISTED:]) for kind in kinds)
-    notes = [say("digest_more", count=hidden)] if hidden else []
-    if total := len(digest.decisions):
-        percent = round(100 * digest.recorded / total)
-        notes.append(say("share", recorded=digest.recorded, total=total, percent=percent))
-    date = now.astimezone(digest.audience.zone).date()
-    title = say("digest_title", channel=digest.audience.channel.name, date=date)
-    return Report(title, tuple(sections), tuple(notes))
+    decisions = {placed.id: placed for placed in found if placed.id}
+    conflicts = conflicts_by_decision(store, audience.readable, decisions.values(), since, now)
+    told = store.digests.told(audience.channel.key)
+    # A digest that is late or previewed warns a day ahead too.
+    horizon = max(audience.next_after(audience.date_at(now)), now + CHAT_LIFETIME)
+    return [
+        Item(
+            placed=placed,
+            conflicts=conflicts.get(number, ()),
+            lapses_at=lapse_of(placed, since, horizon) if is_open(placed) else None,
+            is_unnamed=placed.lead.state is State.UNNAMED and _was_live(placed, since),
+            told=told.get(number, ()),
+        )
+        for number, placed in sorted(decisions.items(), key=lambda d: (d[1].lead.decided_at, d[0]))
+    ]
 
 
-def counted_decisions(decisions: Iterable[PlacedDecision]) -> list[PlacedDecision]:
-    """The chat decisions that git could record."""
-    return [each for each in decisions if each.lead.state not in _NOT_COUNTED]
+def _was_live(placed: PlacedDecision, since: datetime) -> bool:
+    times = (t for p in placed.places for t in (p.decided_at, p.expires_at, p.merged_silent) if t)
+    return placed.lead.state in IN_FORCE or max(times) > since
 
 
-def _with_files(catalog: Catalog, decisions: list[PlacedDecision]) -> list[PlacedDecision]:
+def _week(store: Store, audience: Audience, history: DigestHistory, now: datetime) -> Week | None:
+    """If its day was missed, it goes with the next digest."""
+    today = audience.date_at(now)
+    last_day = audience.week_end(today)
+    was_missed = (history.first or today) < last_day
+    if (history.weekly or date.min) >= last_day or not (today == last_day or was_missed):
+        return None
+    # Decisions are counted by their hour, and the hour that has just begun is next week's.
+    since, until = (
+        audience.time_on(day).replace(minute=0, second=0) - timedelta(seconds=1)
+        for day in (last_day - WEEK, last_day)
+    )
+    verdicts = store.verdicts.count(since, until, audience.readable)
+    return Week(last_day, verdicts) if verdicts.captured else None
+
+
+def _with_files(catalog: Catalog, item: Item) -> Item:
     """Files are guessed only for a decision of one repository."""
     directories = {each.name: each.directory for each in catalog.repositories}
-
-    def with_files(placed: PlacedDecision) -> PlacedDecision:
-        intent = placed.lead
-        if len(placed.places) > 1 or intent.keys or intent.repository not in directories:
-            return placed
-        files = likely_files(directories[intent.repository], intent.decision, catalog.vocabulary)
-        return PlacedDecision((replace(intent, files=files),))
-
-    return [*map(with_files, decisions[:MAX_WITH_FILES]), *decisions[MAX_WITH_FILES:]]
+    intent = item.placed.lead
+    if len(item.placed.places) > 1 or intent.keys or intent.repository not in directories:
+        return item
+    files = likely_files(directories[intent.repository], intent.decision, catalog.vocabulary)
+    return replace(item, placed=PlacedDecision((replace(intent, files=files),)))

@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 from enum import StrEnum
 
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.door import DoctorCheck, NotDeliveredError, Poster
 from bot.services.digest.destinations import Audience, audiences
-from bot.services.digest.gathering import digest_report, gather
+from bot.services.digest.gathering import gather
+from bot.services.digest.writing import DigestWriter
 from bot.settings import DigestSettings
 from intents.errors import AnchorsError, StoreError
 from intents.model import Channel, Clock
@@ -48,7 +49,7 @@ class DigestSender:
         digests, now = self.store.digests, self.clock()
         deliveries = []
         for audience, poster in _reachable(self._audiences(), posters):
-            key, today = audience.channel.key, now.astimezone(audience.zone).date()
+            key, today = audience.channel.key, audience.date_at(now)
             last = digests.last_date(key)
             if last is None:
                 # A channel that the bot joins after digest time gets its first one the next day.
@@ -75,14 +76,16 @@ class DigestSender:
 
     def _post(self, audience: Audience, poster: Poster) -> DigestDelivery:
         digests, now, channel = self.store.digests, self.clock(), audience.channel
-        today = now.astimezone(audience.zone).date()
+        today = audience.date_at(now)
+        if (digests.history(channel.key).attempted or date.min) >= today:
+            return DigestDelivery(channel, Outcome.ALREADY_SENT)
         digest = gather(self.store, self.catalog, audience, now)
         if digest.is_empty:
+            digests.remember(channel.key, digest.marks_after(()), now)
             return DigestDelivery(channel, Outcome.NOTHING)
-        report = digest_report(
-            digest, self.catalog, audience.schedule.language or poster.language, now
-        )
-        pages = poster.pages(report)
+        language = audience.schedule.language or poster.language
+        writer = DigestWriter(digest, self.catalog, language, now)
+        pages = poster.pages(writer.report())
         if not digests.claim(channel.key, today, now):
             return DigestDelivery(channel, Outcome.ALREADY_SENT)
         for number, page in enumerate(pages):
@@ -95,9 +98,10 @@ class DigestSender:
                 if number == 0 and isinstance(error, NotDeliveredError):
                     digests.release(channel.key, today)
                 return DigestDelivery(channel, Outcome.FAILED, str(error))
-        digests.complete(
-            channel.key, today, [intent.id for intent in digest.listed if intent.id], now
-        )
+            # Only what surely arrived is told: a repeat costs less than a conflict nobody saw.
+            arrived = writer.items_on(pages[: number + 1])
+            digests.remember(channel.key, digest.marks_after(arrived), now)
+        digests.complete(channel.key, today, weekly=digest.week is not None)
         return DigestDelivery(channel, Outcome.SENT)
 
     def _audiences(self) -> list[Audience]:

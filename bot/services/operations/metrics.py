@@ -13,7 +13,7 @@ from anchors.languages.facts import FileFacts
 from anchors.pack.code import is_source
 from anchors.pack.model import Check
 from bot.services.code.indexing import open_repository
-from bot.services.digest.gathering import counted_decisions
+from bot.services.digest.items import counted_decisions
 from bot.services.operations.counts import GATEWAY_REQUESTS, GATEWAY_STALE, Counts
 from bot.services.repositories import WatchedRepository
 from intents.store.queries import Scope

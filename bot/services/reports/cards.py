@@ -75,10 +75,10 @@ class Cards:
         local = end.astimezone(self._zone_of(placed.lead.channel))
         # As a person would type it, since on some platforms they must.
         typed = f"{local:%Y-%m-%d}" if local.time() == _END_OF_DAY else f"{local:%Y-%m-%d %H:%M}"
-        label = self._say("keep_until", end=self._end(local))
+        label = self._say("keep_until", end=self.day(local))
         return Button(label, f"keep {placed.id} --until {typed}", is_main=True)
 
-    def _end(self, local: datetime) -> str:
+    def day(self, local: datetime) -> str:
         say = self._say
         day = f"{local:%Y-%m-%d}"
         if local.date() - say.now.astimezone(local.tzinfo).date() <= MAX_DAYS_BY_NAME:
@@ -114,7 +114,7 @@ class Cards:
         if end is None or end <= say.now or intent.state in (State.DISMISSED, State.SUPERSEDED):
             return state
         if end == intent.kept_until:
-            return say("kept_until", end=self._end(end.astimezone(self._zone_of(intent.channel))))
+            return say("kept_until", end=self.day(end.astimezone(self._zone_of(intent.channel))))
         return f"{state}, {say('left', duration=say.duration(end - say.now))}"
 
     def _body(self, placed: PlacedDecision, lifted: Sequence[PlacedDecision]) -> Iterator[Line]:

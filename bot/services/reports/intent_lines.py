@@ -57,7 +57,7 @@ class IntentLines:
         rest = [part for part in (*details, *self._progress(placed), *self._origin(placed)) if part]
         joined = [each for part in rest for each in (SEPARATOR, part)]
         return Line(
-            (*number, CodeSpan(placed.tag), *self._setting(placed), *joined), self._controls(placed)
+            (*number, CodeSpan(placed.tag), *self.setting(placed), *joined), self._controls(placed)
         )
 
     def status_line(self, placed: PlacedDecision, *, with_place: bool = False) -> Line:
@@ -106,7 +106,7 @@ class IntentLines:
             end=self._say.time(gap.ends_at),
         )
 
-    def _setting(self, placed: PlacedDecision) -> list[Part]:
+    def setting(self, placed: PlacedDecision) -> list[Part]:
         if placed.lead.source is not Source.CHAT:
             return []
         sure = [key for each in placed.places if not each.is_unsure for key in each.keys]
@@ -148,10 +148,10 @@ class IntentLines:
             return (drop,)
         keep = () if intent.kept else (Button(self._say("keep"), f"keep {placed.id}"),)
         is_settled = intent.state in (State.RECORDED, State.ARCHIVED)
-        menus = () if is_settled else (*self._key_menu(placed), *self._move_menu(placed))
+        menus = () if is_settled else (*self.key_menu(placed), *self._move_menu(placed))
         return (*keep, drop, *menus)
 
-    def _key_menu(self, placed: PlacedDecision) -> tuple[Menu, ...]:
+    def key_menu(self, placed: PlacedDecision) -> tuple[Menu, ...]:
         """By number, since a button's value is short."""
         is_open = len(placed.candidates) > 1 and not placed.done
         numbered = enumerate(placed.candidates if is_open else (), start=1)

@@ -174,8 +174,7 @@ def test_retention_waits_for_the_digest_but_not_for_ever(chat):
     chat.delete(chat.say("hello"))
     chat.command("drop remove-kafka")
     chat.command("keep enable-tracing --standing", user="BOSS")
-    chat.store.digests.claim("slack:C1", chat.clock.now.date(), chat.clock.now)
-    chat.store.digests.complete("slack:C1", chat.clock.now.date(), [1], chat.clock.now)
+    chat.store.digests.remember("slack:C1", {1: ()}, chat.clock.now)
     assert len(remaining(days=6)) == 4
     assert remaining(days=3) == ["upgrade-postgres", "enable-tracing"]
     assert remaining(days=23) == ["enable-tracing"]

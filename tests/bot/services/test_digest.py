@@ -6,61 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.services.chat.door import NotDeliveredError
-from bot.services.digest.schedule import DigestSender
-from bot.services.reports.report import Line, Report, Section, plain_text
+from bot.services.reports.report import Line, Report, Section
 from bot.wiring import sync_all
 from intents.errors import AnchorsError
 from intents.store.health import Gap
 from tests.bot.services.chat import RAISE, SECRET
-
-MONDAY_NOON = datetime(2027, 1, 4, 12, tzinfo=UTC)
-
-
-def sender(chat):
-    return DigestSender(chat.resources.settings.digest, chat.store, chat.clock, chat.catalog)
-
-
-class Outbox:
-    """The platforms' own posters are tested against their loopback servers."""
-
-    platform, language = "slack", "en"
-
-    def __init__(self, chat, lines_in_page=50):
-        self.chat, self.lines_in_page, self.posts, self.failures = chat, lines_in_page, [], []
-
-    def discover_channels(self):
-        pass
-
-    def limited_readers(self, channel):
-        return ""
-
-    def pages(self, report):
-        return report.pages(self.lines_in_page, 10_000)
-
-    def post(self, channel, page):
-        if self.failures and (failure := self.failures.pop(0)):
-            raise failure
-        self.posts.append((channel.name, plain_text(page)))
-
-    def tick(self, **later):
-        self.chat.clock.advance(**later)
-        self.posts = []
-        sender(self.chat).send_due([self])
-        return self.posts
-
-    def now(self):
-        self.chat.clock.advance(seconds=1)
-        self.posts = []
-        sender(self.chat).send_now([self])
-        return dict(self.posts)
-
-
-def scheduled(chat, start=MONDAY_NOON, **digest):
-    chat.clock.now = start
-    chat.restart(digest={"timezone": "UTC", **digest})
-    outbox = Outbox(chat)
-    assert outbox.tick() == []
-    return outbox
+from tests.bot.services.outbox import Outbox, scheduled
 
 
 def test_one_digest_at_21_across_restarts(chat):
@@ -70,15 +21,15 @@ def test_one_digest_at_21_across_restarts(chat):
     assert outbox.tick(minutes=1, seconds=10) == [
         (
             "infra",
-            "Silent decisions in #infra, 2027-01-04\n\nshop · feat/session\n"
-            f"  [1] increase-redis-pool · 9 h 0 min ago · #infra · {message.pointer.link}"
-            " · likely src/redis-client.js\n\nChat decisions that git recorded: 0 of 1 (0%).",
+            "#infra, 2027-01-04: 1 to look at\n\nDecided, and not done\n"
+            "  [1] increase-redis-pool · likely src/redis-client.js · to do in shop"
+            f" · on feat/session · {message.pointer.link}\n"
+            "  Done already? This prints a commit trailer that says so: anchors record 1",
         )
     ]
     chat.restart(digest={"timezone": "UTC"})
     assert outbox.tick(minutes=1) == []
     assert outbox.now() == {}
-    assert "expired" in outbox.tick(days=1)[0][1]
     assert outbox.tick(days=1) == []
 
 
@@ -112,7 +63,7 @@ def test_one_digest_a_day_when_clocks_change(sqlite_chat, zone, time, eve):
     for half_hour in range(96):
         if half_hour % 12 == 0:
             sqlite_chat.say(RAISE)
-        titles += [text.partition("\n")[0][-2:] for _, text in outbox.tick(minutes=30)]
+        titles += [text.partition(":")[0][-2:] for _, text in outbox.tick(minutes=30)]
     assert titles == [str(eve[2] + 1), str(eve[2] + 2)]
 
 
@@ -125,10 +76,11 @@ def test_a_destination_has_its_own_schedule_and_sees_no_private_channel(sqlite_c
     sqlite_chat.say("let's remove kafka", channel=SECRET)
     assert outbox.tick(hours=12) == []
     [(channel, text)] = outbox.tick(hours=1)
-    assert (channel, text.partition("\n")[0]) == ("ops", "#ops 的沉默决策（2027-01-05）")
+    assert (channel, text.partition("\n")[0]) == ("ops", "#ops 2027-01-05：1 项待处理")
     assert "increase-redis-pool" in text
     assert "kafka" not in text
     assert "security" not in text
+    assert "记下 1 条决策" in text
 
 
 def test_a_refused_digest_is_tried_again_but_a_doubtful_one_is_not(chat):
@@ -140,6 +92,7 @@ def test_a_refused_digest_is_tried_again_but_a_doubtful_one_is_not(chat):
     assert outbox.failures == []
     assert outbox.tick(minutes=1) == []
     assert "increase-redis-pool" in outbox.tick(days=1)[0][1]
+    assert outbox.tick(days=1) == []
 
 
 def test_a_digest_cut_short_is_made_good_by_the_next(sqlite_chat):
@@ -149,13 +102,16 @@ def test_a_digest_cut_short_is_made_good_by_the_next(sqlite_chat):
     outbox.lines_in_page, outbox.failures = 2, [None, NotDeliveredError("down")]
     assert len(outbox.tick(hours=9)) == 1
     assert outbox.tick(minutes=1) == []
-    assert "Unnamed decisions" in outbox.tick(days=1)[1][1]
+    [(_, text)] = outbox.tick(days=1)
+    assert "I could not name these" in text
+    assert "increase-redis-pool" not in text
 
 
 def test_what_git_did_decides_what_is_listed_and_in_what_order(sqlite_chat):
     chat, git = sqlite_chat, sqlite_chat.git
     for text in (f"{RAISE} on feat/session", "let's upgrade postgres", "let's enable tracing"):
         chat.say(text)
+    chat.say("don't upgrade nginx")
     git.switch("feat/session")
     git.commit("Refactor the session store", {"session.js": "1"}, at=chat.clock.advance(minutes=1))
     git.switch("main")
@@ -168,16 +124,20 @@ def test_what_git_did_decides_what_is_listed_and_in_what_order(sqlite_chat):
     chat.store.health.note_gap(Gap("slack", now.replace(year=2020), now))
     text = Outbox(chat).now()["infra"]
     landmarks = [
-        "Merged without",
-        "increase-redis-pool",
+        "Git goes against these",
         "enable-tracing",
-        "Conflicts",
-        "disable-tracing",
-        "Gaps",
-        "1 of 3 (33%)",
+        "in shop on main says disable-tracing",
+        "Decided, and not done",
+        "increase-redis-pool",
+        "feat/session was merged without it",
+        "Rules about to lapse",
+        "avoid-upgrade-nginx",
+        "I may have missed decisions",
+        "Work done: 1 of 3.",
     ]
     assert sorted(landmarks, key=text.index) == landmarks
     assert "postgres" not in text
+    assert text.count("enable-tracing") == 1
 
 
 def test_the_opposite_on_main_conflicts_with_a_branchs_decision(sqlite_chat):

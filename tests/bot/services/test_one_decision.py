@@ -59,7 +59,7 @@ def silent(team):
     [audience] = (
         a for a in audiences(team.resources.settings.digest, team.store) if a.channel == INFRA
     )
-    return gather(team.store, team.catalog, audience, team.clock()).silent
+    return [i.placed for i in gather(team.store, team.catalog, audience, team.clock()).new]
 
 
 def test_keys_choose_the_repositories_and_each_says_when_it_is_done(team):
