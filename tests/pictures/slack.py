@@ -35,7 +35,7 @@ SAYINGS = (
 
 @contextmanager
 def workspace():
-    """The loopback Slack and its #infra, with the daemon listening."""
+    """The loopback Slack with the daemon listening, its #infra, and the daemon's variables."""
     # The daemon must not pick up the developer's tokens, and join a real workspace.
     bare = patch.dict(os.environ, {"PATH": os.environ["PATH"]}, clear=True)
     with bare, tempfile.TemporaryDirectory() as name, FakeSlack() as slack:
@@ -48,13 +48,13 @@ def workspace():
         own |= {"ANCHORS_DATA_DIRECTORY": str(folder / "data"), "HOME": name}
         with Daemon(folder / "shop", own | slack.environment) as daemon:
             daemon.wait_for_log("caught up with Slack")
-            yield slack, infra
+            yield slack, infra, own | slack.environment
 
 
 def main(folder):
     Path(folder).mkdir(parents=True, exist_ok=True)
     parts = []
-    with workspace() as (slack, infra):
+    with workspace() as (slack, infra, _):
         for text in SAYINGS:
             slack.say(infra, text)
             parts += [said("You", text), drawn(reply := slack.reply_to(ALICE))]

@@ -63,6 +63,7 @@ def test_the_daemon_keeps_no_text(repository, tmp_path, disk):
             _send_malformed(slack, infra)
             answers = _command_and_click(slack, infra)
             surfaces = _use_reply_and_home(slack, infra)
+            digest = _send_the_digest(slack, infra, disk)
             _fail_the_store(slack, infra, daemon, tmp_path / "intents.db")
             slack.failures["conversations.history"] = f"<html>{CANARY}</html>"
             slack.drop_sockets()
@@ -72,7 +73,9 @@ def test_the_daemon_keeps_no_text(repository, tmp_path, disk):
             daemon.kill()
     assert b"redis" in (tmp_path / "intents.db-wal").read_bytes()
     assert "increase-redis-pool" in json.dumps(answers)
-    assert_absent(tmp_path, daemon.log, answers, surfaces, slack.ephemerals, slack.posts, metrics)
+    assert_absent(
+        tmp_path, daemon.log, digest, answers, surfaces, slack.ephemerals, slack.posts, metrics
+    )
 
 
 def test_detect_and_replay_keep_no_text(repository, tmp_path, tmp_path_factory, disk):
@@ -195,6 +198,14 @@ def _use_reply_and_home(slack, channel):
     seen.append(slack.press(forged_home, "Right", user))
     assert all("upgrade-grafana" in json.dumps(each) for each in (named, home))
     return seen
+
+
+def _send_the_digest(slack, channel, disk):
+    slack.say(channel, f"don't upgrade kafka for {CANARY}").wait()
+    command, environment = [ANCHORS, "digest", "--send", "--json"], disk | slack.environment
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+    assert "Rules about to lapse" in json.dumps(slack.posts)
+    return done.stdout + done.stderr
 
 
 def _fail_the_store(slack, channel, daemon, file):
