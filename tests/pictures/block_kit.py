@@ -43,7 +43,7 @@ code { font: 12px monospace; padding: 2px 3px; border: 1px solid #ddd; border-ra
 """
 _FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --hide-scrollbars --force-device-scale-factor=2"
+    "--disable-component-update --disable-sync --hide-scrollbars"
 )
 
 
@@ -72,7 +72,7 @@ def page(parts):
     return f"{head}<main>{''.join(parts)}{footer}</main>{measure}"
 
 
-def photograph(parts, picture):
+def photograph(parts, picture, scale=2):
     """Chromium runs twice: to learn the page's height, and to take it."""
     if not (chromium := shutil.which("chromium")):
         sys.exit("chromium is not on PATH")
@@ -80,6 +80,7 @@ def photograph(parts, picture):
         file = Path(folder, "page.html")
         file.write_text(page(parts), encoding="utf-8")
         command = [chromium, *_FLAGS.split(), f"--user-data-dir={folder}/profile", file.as_uri()]
+        command += [f"--force-device-scale-factor={scale}"]
         command += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
 
         def run(height, flag):

@@ -1,6 +1,6 @@
 """Draws the README's picture from what the daemon and `anchors digest --send` really post.
 
-python -m tests.pictures.readme docs/reply-and-digest.png    # needs chromium and ImageMagick
+python -m tests.pictures.readme docs/reply-and-digest.png
 """
 
 import os
@@ -40,9 +40,7 @@ def main(picture):
         for command in (["sync"], ["digest", "--send"]):
             subprocess.run([ANCHORS, *command], env=os.environ | variables, cwd=folder, check=True)
         [digest] = slack.posts
-    photograph([said("You", SHOWN), drawn(reply), "<hr>", drawn(digest)], picture)
-    smaller = ["convert", picture, "-strip", "+dither", "-colors", "64", f"PNG8:{picture}"]
-    subprocess.run(smaller, check=True)
+    photograph([said("You", SHOWN), drawn(reply), "<hr>", drawn(digest)], picture, scale=1.25)
 
 
 if __name__ == "__main__":

@@ -201,7 +201,7 @@ def _use_reply_and_home(slack, channel):
 
 
 def _send_the_digest(slack, channel, disk):
-    slack.say(channel, f"don't upgrade kafka for {CANARY}").wait()
+    slack.say(channel, f"don't upgrade postgres. The password is {CANARY}").wait()
     command, environment = [ANCHORS, "digest", "--send", "--json"], disk | slack.environment
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
     assert "Rules about to lapse" in json.dumps(slack.posts)

@@ -4,21 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 
 from intents.merge.reversals import Conflict, find_breaches, find_conflicts
-from intents.model import Intent, State
+from intents.model import Intent, Source, State
 from intents.placed import by_decision
 from intents.store.queries import Scope
 from intents.store.related import Related
 from intents.store.store import Store
 
 _UNSETTLED = (State.PENDING, State.EXPIRED)
-
-
-def conflicts_of(
-    store: Store, channels: Collection[str] | None, decided: Sequence[Intent], now: datetime
-) -> list[Conflict]:
-    """Settings that a commit moved against a decision come first, as the clearest conflicts."""
-    found = [each for own in conflicts_by_decision(store, channels, decided, now) for each in own]
-    return sorted(found, key=lambda each: each.effect is None)
 
 
 def conflicts_by_decision(
@@ -38,4 +30,9 @@ def conflicts_by_decision(
                 opposed = {
                     each.settled.id: each for each in find_conflicts([place], here)
                 } | opposed
+            elif place.state is State.KEPT and not own:
+                # Chat does not unsettle it, but the words of a later commit may oppose it.
+                later = (e for e in here if e.decided_at > place.decided_at)
+                found = find_conflicts([place], (e for e in later if e.source is not Source.CHAT))
+                opposed |= {each.settled.id: each for each in found}
         yield [*breaches, *opposed.values()]

@@ -1,14 +1,15 @@
 """Gathers one destination's digest: what needs a person, and counts of the rest."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from bot.services.chat.catalog import Catalog
-from bot.services.digest.conflicts import conflicts_by_decision
+from bot.services.chat.conflicts import conflicts_by_decision
 from bot.services.digest.destinations import Audience
 from bot.services.digest.items import Item, Need, counted_decisions, is_open, is_rule, lapse_of
 from bot.services.digest.likely_files import likely_files
+from intents.merge.reversals import Conflict
 from intents.model import CHAT_LIFETIME, IN_FORCE, Source, State
 from intents.placed import PlacedDecision
 from intents.store.digests import DigestHistory
@@ -110,7 +111,7 @@ def _items(store: Store, audience: Audience, since: datetime, now: datetime) -> 
         *store.decisions.in_force(scope, now).decisions,
     ]
     decisions = {placed.id: placed for placed in found if placed.id}
-    conflicts = conflicts_by_decision(store, audience.readable, decisions.values(), since, now)
+    conflicts = _conflicts(store, audience, decisions.values(), since, now)
     told = store.digests.told(audience.channel.key)
     # A digest that is late or previewed warns a day ahead too.
     horizon = max(audience.next_after(audience.date_at(now)), now + CHAT_LIFETIME)
@@ -124,6 +125,32 @@ def _items(store: Store, audience: Audience, since: datetime, now: datetime) -> 
         )
         for number, placed in sorted(decisions.items(), key=lambda d: (d[1].lead.decided_at, d[0]))
     ]
+
+
+def _conflicts(
+    store: Store,
+    audience: Audience,
+    decisions: Iterable[PlacedDecision],
+    since: datetime,
+    now: datetime,
+) -> dict[int | None, list[Conflict]]:
+    """By decision, for the places that were in force at some time since then."""
+    places = [
+        each
+        for placed in decisions
+        for each in placed.places
+        if each.state in IN_FORCE
+        or (each.state is State.EXPIRED and (each.expires_at or now) > since)
+    ]
+    found = conflicts_by_decision(store, audience.readable, places, now)
+    return {own[0].silent.id: list(filter(_was_bound, own)) for own in found if own}
+
+
+def _was_bound(conflict: Conflict) -> bool:
+    """What comes after the end of a rule breaks none."""
+    ours = conflict.silent
+    end = ours.expires_at if ours.decision.is_rule or ours.named_end else None
+    return end is None or conflict.settled.decided_at <= end
 
 
 def _was_live(placed: PlacedDecision, since: datetime) -> bool:

@@ -77,7 +77,8 @@ class DigestWriter:
         say, digest = self._say, self._digest
         if waiting := len(digest.new) - len(self._written):
             yield say("digest_waiting", count=waiting)
-        total, holding, still_open = map(len, (digest.decisions, digest.holding, digest.still_open))
+        total = len(digest.decisions)
+        holding, still_open = len(digest.holding), len(digest.still_open)
         counts = (
             holding and say("digest_holding", count=holding),
             digest.finished and say("digest_done", count=digest.finished, total=total),

@@ -128,6 +128,18 @@ def test_each_commit_against_a_standing_rule_is_told_once_though_rebased(chat):
     assert commit(chat, {"compose.yaml": IMAGE.format(17)}) in tonight(outbox)
 
 
+def test_a_change_that_was_merged_the_same_day_is_still_told(sqlite_chat):
+    chat = sqlite_chat
+    outbox = configured(chat)
+    chat.say(RULE)
+    chat.git.git("switch", "--create", "feat/db")
+    ref = commit(chat, {"compose.yaml": IMAGE.format(16)})
+    chat.git.switch("main")
+    chat.git.git("merge", "--no-ff", "-m", "Merge", "feat/db", at=chat.clock.advance(minutes=1))
+    sync_all(chat.resources)
+    assert f"commit {ref} in shop on main upgraded" in tonight(outbox)
+
+
 def test_a_commits_own_words_go_against_a_kept_rule(sqlite_chat):
     outbox = scheduled(sqlite_chat)
     sqlite_chat.say("don't upgrade nginx")
