@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
+from bot.services.sync.repository import RepositorySync
 from intents.model import BranchRule, Source, State
-from intents.store import history
 from tests.bot.services.sync.team import POOL_FILE, RAISE_POOL
 
 
@@ -181,15 +181,15 @@ def test_a_standing_rule_is_left_alone(team):
 
 def test_of_two_syncs_at_once_the_slower_stores_nothing(team, monkeypatch):
     team.start("cache", RAISE_POOL)
-    apply = history.History.apply
+    apply = RepositorySync._apply
 
     def overtaken(self, findings, now):
-        monkeypatch.setattr(history.History, "apply", apply)
+        monkeypatch.setattr(RepositorySync, "_apply", apply)
         team.run("branch", "-f", "cache", "main")
         team.sync_once()
         return apply(self, findings, now)
 
-    monkeypatch.setattr(history.History, "apply", overtaken)
+    monkeypatch.setattr(RepositorySync, "_apply", overtaken)
     team.sync_once()
 
     assert team.intents() == []
