@@ -4,7 +4,7 @@ Hooks import it, so each function imports its own parts.
 """
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from functools import partial
 from importlib import import_module
@@ -255,10 +255,10 @@ def run_agent_hook(name: str, event: str, given_config: Path | None, only_advise
     gc.freeze()
 
 
-def agent_checks(directory: Path) -> list["DoctorCheck"]:
+def agent_checks(directory: Path) -> Iterator["DoctorCheck"]:
     from bot.agents.checks import check_agents
 
-    return list(check_agents(directory))
+    return check_agents(directory)
 
 
 def sync_local_store(config: Path | None, checkout: "WorkTree") -> None:

@@ -39,6 +39,8 @@ class WatchedRepository:
 def normalise_remote(url: str) -> str:
     bare = _SCHEME_AND_USER.sub("", without_credentials(url).partition("?")[0])
     place = _PORT_OR_COLON.sub("/", bare, count=1).rstrip("/").removesuffix(".git")
+    # `git clone .` and `git clone shop/.git` leave these in a folder's address.
+    place = place.removesuffix("/.").rstrip("/")
     host, slash, path = place.partition("/")
     return web_host(host) + slash + path if path else place
 

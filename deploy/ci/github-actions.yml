@@ -5,7 +5,8 @@ name: Anchors
 on: pull_request
 
 env:
-  # Where pip finds your copy of Intent Anchors: a wheel's URL, or git+https://…@TAG.
+  # Where pip finds your copy of the small client: its wheel's URL, or
+  # git+https://…@TAG#subdirectory=deploy/client
   # It is written here because a fork's pull request gets no repository variable.
   ANCHORS_PACKAGE: ""
 

@@ -10,7 +10,8 @@ anchors-verify:
   variables:
     # The point where the branch left its base must be in the clone.
     GIT_DEPTH: "0"
-    # Where pip finds your copy of Intent Anchors: a wheel's URL, or git+https://…@TAG.
+    # Where pip finds your copy of the small client: its wheel's URL, or
+    # git+https://…@TAG#subdirectory=deploy/client
     # It is written here because a fork's pipeline gets none of this project's variables.
     ANCHORS_PACKAGE: ""
   allow_failure:

@@ -6,7 +6,7 @@ import pytest
 
 from bot.resources import Resources
 from bot.services.gateway.briefings import Briefings
-from bot.services.repositories import namesake_problem
+from bot.services.repositories import default_name, namesake_problem, normalise_remote
 from tests.repository import Repository
 
 TAG = "increase-redis-pool"
@@ -81,3 +81,10 @@ def test_a_checkout_that_moves_to_another_owner_keeps_its_intents(clone, anchors
 )
 def test_only_another_path_on_a_forge_is_known_to_differ(known, remote, differs):
     assert bool(namesake_problem({"api": known}, "api", remote)) is differs
+
+
+@pytest.mark.parametrize(
+    "origin", ["/src/shop/.", "/src/shop/.git", "/src/shop/.git/", "/src/shop/"]
+)
+def test_a_clone_of_a_folder_is_named_after_it(origin, tmp_path):
+    assert default_name(tmp_path, normalise_remote(origin)) == "shop"

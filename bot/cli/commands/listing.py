@@ -52,7 +52,7 @@ def status_command(
 def intents_command(branch: str | None, every_state: bool, as_json: bool) -> None:
     """List the intents now in force, oldest first."""
     from bot.resources import Resources
-    from bot.services.chat.status import intents_report
+    from bot.services.reports.listing import intents_report
     from bot.services.reports.report import plain_text
     from bot.services.reports.wording import Wording
     from intents.store.briefing_json import intent_to_json

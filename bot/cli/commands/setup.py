@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import textwrap
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -125,12 +126,12 @@ def _examine(config: Path | None) -> None:
     from bot.resources import Resources
     from bot.wiring import agent_checks
 
+    has_failed = False
     with Resources(config, erases=False) as resources:
-        checks = list(all_checks(resources))
-    checks += agent_checks(Path.cwd())
-    for check in checks:
-        click.echo(f"{mark_of(check)}  {check.subject}: {check.detail}")
-    if not all(check.ok for check in checks):
+        for check in chain(all_checks(resources), agent_checks(Path.cwd())):
+            click.echo(f"{mark_of(check)}  {check.subject}: {check.detail}")
+            has_failed |= not check.ok
+    if has_failed:
         raise SystemExit(1)
 
 

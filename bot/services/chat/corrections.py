@@ -8,8 +8,8 @@ from bot.services.chat.caller import Caller, CommandReply, local_channel, visibl
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.durations import parse_end
 from bot.services.chat.placing import Placing
-from bot.services.chat.status import intents_report
 from bot.services.reports.intent_lines import IntentLines
+from bot.services.reports.listing import intents_report
 from bot.services.reports.report import Report
 from bot.services.reports.wording import CommandError, Wording
 from intents.attribution.mention import MentionKind

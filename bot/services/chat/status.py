@@ -13,12 +13,13 @@ from bot.services.chat.conflicts import conflicts_by_decision
 from bot.services.chat.listening import MAX_UNNOTICED_GAP
 from bot.services.chat.status_query import StatusQuery
 from bot.services.reports.intent_lines import IntentLines
+from bot.services.reports.listing import intents_report
 from bot.services.reports.report import Button, CodeSpan, Line, Report, Section
 from bot.services.reports.wording import CommandError, Wording, platform_name
 from intents.attribution.place import KnownRepository
 from intents.merge.reversals import Conflict
-from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, Source, State
-from intents.placed import PlacedDecision, by_decision
+from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, Source
+from intents.placed import by_decision
 from intents.store.decisions import DecisionPage
 from intents.store.health import Condition, is_organization, repository_component
 from intents.store.placed_json import placed_to_json
@@ -149,17 +150,6 @@ def captured_report(intents: Sequence[Intent], language: str, now: datetime) -> 
         if intents
         else Report(say("nothing_captured"))
     )
-
-
-def intents_report(title: str, intents: Sequence[Intent], say: Wording) -> Report:
-    """One line for each decision that the intents are places of."""
-    lines = IntentLines(say)
-
-    def line(placed: PlacedDecision) -> Line:
-        is_unnamed = placed.lead.state is State.UNNAMED
-        return lines.unnamed_line(placed) if is_unnamed else lines.status_line(placed)
-
-    return Report(title, tuple(lines.by_branch(by_decision(intents), line)))
 
 
 def _health_notes(

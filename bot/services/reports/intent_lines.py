@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Part, Section
 from bot.services.reports.wording import Wording, platform_name
@@ -10,7 +11,9 @@ from intents.attribution.place import KnownRepository
 from intents.merge.reversals import Conflict
 from intents.model import Intent, Key, Source, State
 from intents.placed import PlacedDecision
-from intents.store.health import Gap
+
+if TYPE_CHECKING:
+    from intents.store.health import Gap
 
 MAX_MOVE_CHOICES = 15
 MAX_KEYS_SHOWN = 3
@@ -98,7 +101,7 @@ class IntentLines:
         parts = (*self.line(ours).parts, self._say("conflicts_with"), *other.parts, state)
         return Line(parts, buttons)
 
-    def gap(self, gap: Gap) -> str:
+    def gap(self, gap: "Gap") -> str:
         return self._say(
             "gap_recovered" if gap.recovered else "gap",
             platform=platform_name(gap.platform),
