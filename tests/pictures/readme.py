@@ -26,7 +26,7 @@ def main(picture):
         slack.press(reply, "Right")
         slack.say(infra, "don't upgrade postgres")
         slack.press(slack.reply_to(ALICE), "Keep")
-        slack.say(infra, "code freeze on payments for 3 days")
+        slack.say(infra, "code freeze on payments till Monday")
         slack.reply_to(ALICE)
 
         now = datetime.now(UTC)

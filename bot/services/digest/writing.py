@@ -178,7 +178,9 @@ class DigestWriter:
             yield Button(label, f"keep {item.id}", is_main=True)
         elif intent.state not in (State.KEPT, State.RECORDED):
             yield Button(say("keep"), f"keep {item.id}")
-        yield Button(say("drop"), f"drop {item.id}")
+        # Beside a conflict, "Dismiss" alone would seem to wave the warning away.
+        if item.need is not Need.LAPSING:
+            yield Button(say("digest_drop" if item.new_conflicts else "drop"), f"drop {item.id}")
         if item.need is Need.TO_DO and not item.merged and any(p.is_unsure for p in item.to_do):
             yield from self._lines.key_menu(item.placed)
 

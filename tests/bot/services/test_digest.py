@@ -126,7 +126,7 @@ def test_what_git_did_decides_what_is_listed_and_in_what_order(sqlite_chat):
     landmarks = [
         "Git goes against these",
         "enable-tracing",
-        "in shop on main says disable-tracing",
+        "(shop, main) says disable-tracing",
         "Decided, and not done",
         "increase-redis-pool",
         "feat/session was merged without it",

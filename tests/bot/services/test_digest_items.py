@@ -67,7 +67,7 @@ def test_a_rule_is_never_owed_work_and_is_asked_about_once_for_each_end(chat):
         "Rules about to lapse\n  [1] avoid-upgrade-postgres · compose.yaml::services.db.image"
         " · in shop · lapses Tuesday 12:00"
     ) in tonight(outbox)
-    assert outbox.commands == ["keep 1", "drop 1"]
+    assert outbox.commands == ["keep 1"]
     chat.command("keep 1 --until Thursday")
     chat.restart(digest={"timezone": "UTC"})
     chat.say("let's remove kafka")
@@ -100,7 +100,7 @@ def test_one_tap_keeps_a_freeze_to_its_named_end_and_there_it_ends_quietly(sqlit
     assert outbox.commands[0] == "keep 1 --until 2027-01-06"
     chat.command(outbox.commands[0])
     ref = commit(chat, {"payments/a.py": "1"})
-    assert f"commit {ref} in shop on main changed payments/a.py" in tonight(outbox)
+    assert f"commit {ref} (shop, main) changed payments/a.py" in tonight(outbox)
     assert tonight(outbox) == ""
     chat.clock.advance(hours=12)
     commit(chat, {"payments/a.py": "2"})
@@ -115,7 +115,7 @@ def test_each_commit_against_a_standing_rule_is_told_once_though_rebased(chat):
     chat.git.git("switch", "--create", "feat/db")
     ref = commit(chat, {"compose.yaml": IMAGE.format(16)})
     assert (
-        f"Git goes against these\n  [1] avoid-upgrade-postgres · commit {ref} in shop on feat/db"
+        f"Git goes against these\n  [1] avoid-upgrade-postgres · commit {ref} (shop, feat/db)"
         " upgraded compose.yaml::services.db.image"
     ) in tonight(outbox)
     [conflict] = as_json(chat)["conflicts"]
@@ -137,7 +137,7 @@ def test_a_change_that_was_merged_the_same_day_is_still_told(sqlite_chat):
     chat.git.switch("main")
     chat.git.git("merge", "--no-ff", "-m", "Merge", "feat/db", at=chat.clock.advance(minutes=1))
     sync_all(chat.resources)
-    assert f"commit {ref} in shop on main upgraded" in tonight(outbox)
+    assert f"commit {ref} (shop, main) upgraded" in tonight(outbox)
 
 
 def test_a_commits_own_words_go_against_a_kept_rule(sqlite_chat):
@@ -145,7 +145,7 @@ def test_a_commits_own_words_go_against_a_kept_rule(sqlite_chat):
     sqlite_chat.say("don't upgrade nginx")
     sqlite_chat.command("keep 1")
     commit(sqlite_chat, {"notes.txt": "1"}, "Upgrade nginx")
-    assert "on main says upgrade-nginx" in tonight(outbox)
+    assert "(shop, main) says upgrade-nginx" in tonight(outbox)
 
 
 def test_a_decision_against_a_kept_one_is_not_blamed_on_git_or_shown_a_private_one(sqlite_chat):
@@ -209,14 +209,14 @@ def test_the_weekly_line_goes_once_on_the_last_day_or_after_it(chat):
         chat.command(command)
     assert ["in the week" in tonight(outbox) for _ in range(4)] == [False] * 4
     assert tonight(outbox) == (
-        "#infra, 2027-01-08: nothing needs you\n\nDecisions that I noted in the week to"
-        " 2027-01-08: 4. People confirmed 1, corrected 1 and dismissed 1."
+        "#infra, 2027-01-08: nothing needs you\n\nDecisions in the week to"
+        " 2027-01-08: 4 noted, of which people confirmed 1, corrected 1 and dismissed 1."
     )
     assert as_json(chat)["week"] == {"captured": 5, "confirmed": 1, "corrected": 1, "dismissed": 1}
     chat.say("let's enable tracing")
     assert not any("in the week" in tonight(outbox) for _ in range(6))
     chat.clock.advance(days=3)
-    assert "in the week to 2027-01-15: 1." in tonight(outbox)
+    assert "in the week to 2027-01-15: 1 noted" in tonight(outbox)
     assert not any(tonight(outbox) for _ in range(7))
 
 
@@ -238,7 +238,7 @@ def test_a_flood_fits_each_platform_and_what_is_left_over_comes_next(sqlite_chat
     assert len(writer.items_on(pages)) == 2 * MAX_LISTED
     typed = [markdown.render(page, language) for page in markdown.pages(writer.report(), language)]
     assert all(len(each.parameter.encode()) <= markdown.MAX_BYTES for each in typed)
-    assert "→ keep 50 · drop 50" in json.dumps([each.text for each in typed], ensure_ascii=False)
+    assert "→ keep 49 · drop 49" in json.dumps([each.text for each in typed], ensure_ascii=False)
 
     outbox.pages = lambda report: [report]
     assert "10 more wait for the next digest" in tonight(outbox)
