@@ -61,12 +61,12 @@ class Digest:
 
     @property
     def holding(self) -> list[Item]:
-        return [i for i in self.in_force if is_rule(i.placed) and not (i.conflicts or i.need)]
+        return [i for i in self.in_force if is_rule(i.placed) and not (i.objections or i.need)]
 
     @property
     def still_open(self) -> list[Item]:
         """Told before, and unchanged."""
-        return [i for i in self.in_force if (i.conflicts or i.to_do) and not i.need]
+        return [i for i in self.in_force if (i.objections or i.to_do) and not i.need]
 
     @property
     def is_empty(self) -> bool:

@@ -43,6 +43,11 @@ class Item:
         return self.placed.id
 
     @cached_property
+    def objections(self) -> list[Conflict]:
+        """What was on the trunk before the decision is what it set out to change."""
+        return [each for each in self.conflicts if not _was_there_before(each)]
+
+    @cached_property
     def to_do(self) -> tuple[Intent, ...]:
         return self.placed.to_do if is_work(self.placed) else ()
 
@@ -55,7 +60,7 @@ class Item:
     def marks(self) -> dict[str, Need]:
         """One for each thing to tell. What a tap on Keep changes is in none but the rule's end."""
         tag = self.placed.tag
-        found = {_conflict_mark(each): _need_of(each) for each in self.conflicts}
+        found = {_conflict_mark(each): _need_of(each) for each in self.objections}
         if self.to_do:
             owed = (f"{each.repository}:{key}" for each in self.to_do for key in each.keys or [""])
             found[_mark("to do", tag, *owed)] = Need.TO_DO
@@ -76,7 +81,7 @@ class Item:
     @property
     def new_conflicts(self) -> list[Conflict]:
         """Each once, though two decisions may meet in several repositories. Git's come first."""
-        by_mark = {_conflict_mark(each): each for each in self.conflicts}
+        by_mark = {_conflict_mark(each): each for each in self.objections}
         new = (each for mark, each in by_mark.items() if mark not in self.told)
         return sorted(new, key=lambda each: _need_of(each).value)
 
@@ -112,6 +117,11 @@ def lapse_of(placed: PlacedDecision, since: datetime, until: datetime) -> dateti
         and not (each.named_end and abs(each.named_end - each.expires_at) < _SAME_END)
     )
     return min(ends, default=None)
+
+
+def _was_there_before(conflict: Conflict) -> bool:
+    other, decided_at = conflict.settled, conflict.silent.decided_at.replace(microsecond=0)
+    return other.source is not Source.CHAT and other.has_landed and other.decided_at < decided_at
 
 
 def _need_of(conflict: Conflict) -> Need:

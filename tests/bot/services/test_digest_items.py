@@ -140,6 +140,18 @@ def test_a_change_that_was_merged_the_same_day_is_still_told(sqlite_chat):
     assert f"commit {ref} (shop, main) upgraded" in tonight(outbox)
 
 
+def test_the_commit_that_a_decision_sets_out_to_undo_is_not_against_it(sqlite_chat):
+    outbox = scheduled(sqlite_chat)
+    commit(sqlite_chat, {"notes.txt": "1"}, "Disable tracing")
+    sqlite_chat.say("let's enable tracing")
+    assert [each["settled"]["tag"] for each in as_json(sqlite_chat)["conflicts"]] == [
+        "disable-tracing"
+    ]
+    text = tonight(outbox)
+    assert "Decided, and not done" in text
+    assert "Git goes" not in text
+
+
 def test_a_commits_own_words_go_against_a_kept_rule(sqlite_chat):
     outbox = scheduled(sqlite_chat)
     sqlite_chat.say("don't upgrade nginx")
