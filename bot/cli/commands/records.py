@@ -21,12 +21,13 @@ def record_command(target: str) -> None:
     from bot.services.records import trailer_for
     from intents.git import current_branch
     from intents.model import Source
-    from intents.store.queries import Scope
 
     with Resources(config_path()) as resources:
         here, now = resources.directory, resources.clock()
         branch = current_branch(here)
         if store := resources.store_if_any():
+            from intents.store.queries import Scope
+
             intents = store.queries.every(Scope(sources=(Source.CHAT,)), now)
         else:
             told = stored_briefing(resources.config, here, branch, now, PATIENT_SECONDS)
