@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from anchors.languages.facts import STAR, FileFacts
-from anchors.languages.python.grammar import parse
+from anchors.languages.python.assignments import add_assignments, annotated_type
+from anchors.languages.python.flat import flattened
 from anchors.languages.python.names import find_names
+from anchors.languages.python.skeleton import statements_of
 from anchors.languages.shared.layout import HIDDEN, Layout
 from anchors.languages.shared.outline import Outline, dotted
 from anchors.languages.shared.recovery import recovered_facts
@@ -43,47 +47,31 @@ _CALLING_STYLES = frozenset({"@property", "@cached_property", "@staticmethod", "
 # Most parameter lists are this simple, and need no walk of their nodes.
 _PLAIN_PARAMETERS = re.compile(r"\((?:\*{0,2}\w+(?:=\w+)?(?:, \*{0,2}\w+(?:=\w+)?)*)?\)")
 _PLAIN_DEFAULT = re.compile(r"=\w+")
-_OPTIONAL_TYPE = re.compile(r"""["']?(?:Optional\[)?([\w.]+)(?:\[.*)?\]?(?: ?\| ?None)?["']?""")
 _EXPORT_LIST = re.compile(r"__all__\b")
 _COMPUTED_LIST = re.compile(r"__all__|\bdir\(|\bglobals\(")
 _PARAMETER_NAME = re.compile(r"(?<![=\w])\w+")
-_VALUE_STATEMENT = re.compile(rb"(\n[ \t]++(?:assert|return|raise) )([^\r\n]{12,})")
-_ALL_ROUND = bytes.maketrans(b"[{]}", b"(())")
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 _DECLARATION = re.compile(rb"^(?:import|from|async|def|class|type) ", re.MULTILINE)
+# `_a`, `A._b` or `A.__c`, but not `A.__d__`.
+_PRIVATE = re.compile(r"^_|\.(?!__[^.]*(?<=__)(?:\.|$))_")
 _MAIN_GUARD = re.compile(r"""__name__\s*==\s*["']__main__["']""")
 
 
 def read_facts(source: bytes) -> FileFacts:
-    return recovered_facts(source, _tree_of, _extract, _DECLARATION)
+    flat = cache(flattened)
+    return recovered_facts(
+        source,
+        lambda part: statements_of(part, flat(part)),
+        lambda root, part: _extract(root, part, flat(part)),
+        _DECLARATION,
+    )
 
 
-def _tree_of(source: bytes) -> Node:
-    """The statements. What `assert`, `return` and `raise` hold is left to `find_names`."""
-    root = parse(_VALUE_STATEMENT.sub(_blanked, source)).root_node
-    # A bracket inside a string can make an open line look complete.
-    return parse(source).root_node if root.has_error else root
-
-
-def _blanked(statement: re.Match[bytes]) -> bytes:
-    """The same length, so that positions in the tree are positions in the source."""
-    keyword, value = statement.groups()
-    brackets = value.translate(_ALL_ROUND, _NOT_BRACKETS)
-    if (
-        brackets.count(b"(") * 2 != len(brackets)
-        or value.endswith(b"\\")
-        or b'"""' in value
-        or b"'''" in value
-    ):
-        return statement[0]
-    return keyword + b"0".rjust(len(value))
-
-
-def _extract(root: Node, source: bytes) -> FileFacts:
+def _extract(root: Node, source: bytes, flat: bytes) -> FileFacts:
     outline = Outline(source, ("self", "cls", "super"), _type_of)
     _define_all(outline, root, owner="")
     _export_listed(outline)
     _read_statements(outline, root)
+    add_assignments(outline, source, flat)
     takes_all = any(item.name == STAR for item in outline.imports)
     calls, references = find_names(outline, source, None if takes_all else outline.bound_names())
     return outline.facts(calls, references, _docstring(root), root)
@@ -98,10 +86,7 @@ def _statements(block: Node) -> Iterator[Node]:
 
 
 def _is_public(name: str) -> bool:
-    return all(
-        not part.startswith("_") or (position > 0 and part.startswith("__") and part.endswith("__"))
-        for position, part in enumerate(name.split("."))
-    )
+    return not _PRIVATE.search(name)
 
 
 def _define_all(outline: Outline, block: Node, owner: str) -> None:
@@ -123,22 +108,35 @@ def _define_all(outline: Outline, block: Node, owner: str) -> None:
 
 def _define_function(outline: Outline, node: Node, statement: Node, owner: str) -> None:
     name = field(node, "name")
-    parameters = field(node, "parameters")
-    if _PLAIN_PARAMETERS.fullmatch(parameters):
-        parameters = _PLAIN_DEFAULT.sub(f" = {HIDDEN}", parameters)
-    else:
-        parameters = _LAYOUT.write(node.child_by_field_name("parameters"))
+    listed = node.child_by_field_name("parameters")
+    plain = _plain_parameters(listed and listed.text)
+    parameters = plain.written if plain else _LAYOUT.write(listed)
     generics = _LAYOUT.write(node.child_by_field_name("type_parameters"))
-    keyword = "async def" if text(node.child(0)) == "async" else "def"
+    keyword = "async def" if node.children[0].type == "async" else "def"
     declaration = f"{keyword} {name}{generics}{parameters}"
     if returned := node.child_by_field_name("return_type"):
         declaration += f" -> {_LAYOUT.write(_without_parentheses(returned))}"
-        outline.add_type(owner + name, _annotated_type(returned))
+        outline.add_type(owner + name, annotated_type(text(returned)))
     if statement is not node:
         styles = [style for style in map(text, statement.children[:-1]) if style in _CALLING_STYLES]
         declaration = " ".join([*styles, declaration])
     kind = "method" if owner else "function"
     outline.define(owner + name, kind, declaration, statement, _is_public(owner + name))
+
+
+class _Parameters(NamedTuple):
+    written: str
+    names: list[str]
+
+
+@lru_cache(maxsize=4096)
+def _plain_parameters(source: bytes | None) -> _Parameters | None:
+    written = (source or b"").decode("utf-8", "replace")
+    if not _PLAIN_PARAMETERS.fullmatch(written):
+        return None
+    return _Parameters(
+        _PLAIN_DEFAULT.sub(f" = {HIDDEN}", written), _PARAMETER_NAME.findall(written)
+    )
 
 
 def _without_parentheses(node: Node) -> Node:
@@ -206,15 +204,10 @@ def _add_imports(outline: Outline, node: Node) -> None:
 
 
 def _read_statements(outline: Outline, block: Node) -> None:
-    """Add the imports and the local names of every statement, however deep."""
+    """Add the imports and the names that definitions bind, however deep."""
     for node in block.named_children:
         kind = node.type
-        if kind == "expression_statement":
-            inner: Node | None = node.child(0)
-            while inner and inner.type == "assignment":
-                _add_assignment(outline, inner)
-                inner = inner.child_by_field_name("right")
-        elif kind in _COMPOUND:
+        if kind in _COMPOUND:
             _read_statements(outline, node)
         elif kind in ("import_statement", "import_from_statement"):
             _add_imports(outline, node)
@@ -223,37 +216,18 @@ def _read_statements(outline: Outline, block: Node) -> None:
             _read_statements(outline, node.child_by_field_name("body") or node)
 
 
-def _add_assignment(outline: Outline, assignment: Node) -> None:
-    target = assignment.child(0)
-    written = text(target)
-    if written.startswith("self."):
-        _add_field(outline, written.removeprefix("self."), assignment)
-    else:
-        outline.add_locals(
-            (written,) if written.isidentifier() else _bound_names(target), assignment
-        )
-
-
 def _add_definition(outline: Outline, node: Node) -> None:
     if node.start_point[1]:
         name = field(node, "name")
         if name != outline.scope_at(node.start_byte).rpartition(".")[2]:
             outline.add_locals([name], node)
     parameters = node.child_by_field_name("parameters")
-    written = text(parameters)
-    if _PLAIN_PARAMETERS.fullmatch(written):
-        outline.add_locals(_PARAMETER_NAME.findall(written), node)
+    if plain := _plain_parameters(parameters and parameters.text):
+        outline.add_locals(plain.names, node)
         return
     for parameter in parts(parameters):
         target = parameter.named_child(0) if parameter.named_child_count else parameter
         outline.add_locals(_bound_names(target), parameter)
-
-
-def _add_field(outline: Outline, name: str, assignment: Node) -> None:
-    if name.isidentifier() and (owner := outline.class_at(assignment.start_byte)):
-        value = assignment.child_by_field_name("right")
-        passed_in = value and value.type == "identifier" and outline.local_type(value)
-        outline.add_type(f"{owner}.{name}", _type_of(assignment) or passed_in or "")
 
 
 def _bound_names(target: Node | None) -> list[str]:
@@ -268,18 +242,13 @@ def _bound_names(target: Node | None) -> list[str]:
 
 def _type_of(binding: Node) -> str:
     if annotation := binding.child_by_field_name("type"):
-        return _annotated_type(annotation)
+        return annotated_type(text(annotation))
     value = binding.child_by_field_name("right")
     if value and binding.type == "assignment" and binding.children[0].type not in _PATTERNS:
         value = value.children[-1] if value.type == "await" else value
         if value.type == "call":
             return dotted(value.child_by_field_name("function"))
     return ""
-
-
-def _annotated_type(annotation: Node) -> str:
-    match = _OPTIONAL_TYPE.fullmatch(text(annotation))
-    return match[1] if match and match[1] != "None" else ""
 
 
 def _docstring(root: Node) -> str:

@@ -30,11 +30,11 @@ def dotted(node: Node | None) -> str:
     """`a.b.c` if the node is just such a name, else nothing."""
     if node is None or node.end_byte - node.start_byte > _MAX_NAME_LENGTH:
         return ""
-    return _dotted(text(node))
+    return dotted_name(text(node))
 
 
 @lru_cache(maxsize=4096)
-def _dotted(written: str) -> str:
+def dotted_name(written: str) -> str:
     if len(written) > _MAX_NAME_LENGTH:
         return ""
     if written.isidentifier():
@@ -57,12 +57,13 @@ class Outline:
         self._type_of = type_of
         self._local_types: dict[tuple[str, str], str] = {}
         self._spans: list[tuple[int, int, str]] = []
-        self._locals: defaultdict[str, dict[str, list[Node]]] = defaultdict(dict)
+        # For each binding of a name, its node or else its type.
+        self._locals: defaultdict[str, dict[str, list[Node | str]]] = defaultdict(dict)
 
     def define(self, name: str, kind: str, declaration: str, node: Node, exported: bool) -> None:
         if not name:
             return
-        self._spans.append((node.start_byte, node.end_byte, name))
+        self._spans.append((*node.byte_range, name))
         symbol = Symbol(name, kind, declaration, line(node), node.end_point[0] + 1, exported)
         earlier = self.definitions.get(name)
         if earlier is None or (earlier.kind in _VALUES and kind not in _VALUES):
@@ -94,6 +95,9 @@ class Outline:
         for name in names:
             known.setdefault(name, []).append(binding)
 
+    def add_local(self, scope: str, name: str, type_name: str) -> None:
+        self._locals[scope].setdefault(name, []).append(type_name)
+
     def add_untyped_locals(self, scope: str, names: Iterable[bytes]) -> None:
         for name in (written.decode("utf-8", "replace") for written in names):
             self._locals[scope].setdefault(name, [])
@@ -121,10 +125,13 @@ class Outline:
         return names[bisect_right(starts, position) - 1]
 
     def class_at(self, position: int) -> str:
-        return self._class_of(self.scope_at(position))
+        return self.class_of(self.scope_at(position))
 
-    def local_type(self, identifier: Node) -> str:
-        scope, name = self.scope_at(identifier.start_byte), text(identifier)
+    def class_of(self, scope: str) -> str:
+        symbol = self.definitions.get(scope)
+        return scope if symbol and symbol.kind == "class" else scope.rpartition(".")[0]
+
+    def local_type(self, scope: str, name: str) -> str:
         return self._receiver_type(scope, name) if name in self._locals[scope] else ""
 
     def facts(
@@ -183,8 +190,8 @@ class Outline:
     def _called_name(self, scope: str, written: str) -> str:
         local = self._locals[scope]
         if "." not in written:
-            return "" if written in local or written in self._receivers else _dotted(written)
-        head, _, rest = (name := _dotted(written)).partition(".")
+            return "" if written in local or written in self._receivers else dotted_name(written)
+        head, _, rest = (name := dotted_name(written)).partition(".")
         if name and head not in local and head not in self._receivers:
             return name
         if rest and (receiver := self._receiver_type(scope, head)):
@@ -195,11 +202,11 @@ class Outline:
     def _referenced_name(self, scope: str, written: str) -> str:
         head = written.partition(".")[0]
         is_local = head in self._locals[scope] or head in self._receivers
-        return "" if is_local or written == scope else _dotted(written)
+        return "" if is_local or written == scope else dotted_name(written)
 
     def _receiver_type(self, scope: str, name: str) -> str:
         if name in self._receivers:
-            owner = self._class_of(scope)
+            owner = self.class_of(scope)
             if name == "super":
                 return next((base.name for base in self.extends if base.scope == owner), "")
             return owner
@@ -208,18 +215,15 @@ class Outline:
         return self._local_types[scope, name]
 
     def _agreed_type(self, scope: str, name: str) -> str:
-        types = map(self._type_of, self._locals[scope][name])
+        bindings = self._locals[scope][name]
+        types = (each if isinstance(each, str) else self._type_of(each) for each in bindings)
         found = next(types)
         if not found or any(other != found for other in types):
             return ""
         head, dot, rest = found.partition(".")
         if head in self._receivers:
-            return dot and self._class_of(scope) and f"{self._class_of(scope)}.{rest}"
+            return dot and self.class_of(scope) and f"{self.class_of(scope)}.{rest}"
         return "" if head in self._locals[scope] else found
-
-    def _class_of(self, scope: str) -> str:
-        symbol = self.definitions.get(scope)
-        return scope if symbol and symbol.kind == "class" else scope.rpartition(".")[0]
 
 
 def _is_new_form(declaration: str, earlier: str) -> bool:

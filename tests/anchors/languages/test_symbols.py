@@ -239,7 +239,7 @@ def test_a_syntax_error_spares_the_rest(language, source):
     [
         ("python", "".join(" " * depth + "if x:\n" for depth in range(1200)) + " " * 1200 + "'a'"),
         ("python", "x = " + "(\n" * 100_000),
-        ("python", "def f():\n  x\n" + "  # c\n" * 30_000 + "  y\n"),
+        ("python", "class A:\n  x\n" + "  # c\n" * 30_000 + "  y\n"),
         ("typescript", "export type A = " + "B<" * 5000 + "C" + ">" * 5000),
     ],
     ids=["indents", "brackets", "comments", "generics"],
