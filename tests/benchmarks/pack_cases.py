@@ -2,16 +2,20 @@
 
 import random
 import re
+import tomllib
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from anchors.index.contents import language_of
 from anchors.index.skips import IndexSettings, PathSkips, content_skip
 from intents.git import git, git_bytes
+from tests.benchmarks.pack_baselines import scratch_clone
 
+REPOSITORIES = tomllib.loads(Path(__file__).with_name("pack_repositories.toml").read_text())
 MAX_FILES = 15
 MAX_DEFINITIONS = 5
-CODE = re.compile(r"\.(py|go|[cm]?[jt]sx?)$")
+CODE = re.compile(r"\.(py|go|java|[cm]?[jt]sx?)$")
 # Not the product's rule, so that the measure does not move with it.
 TEST = re.compile(r"(^|/)(tests?|__tests__|[\w-]+[-_]tests)/|(^|/)test_|[._](test|spec)\.\w+$")
 _CALL = re.compile(r"(?<![\w$])([A-Za-z_$][\w$]*)\s*(?:<[^<>()]*>)?\(")
@@ -27,10 +31,27 @@ class Case(NamedTuple):
     others: list[str]
 
 
-def pick_cases(repository, count):
+def pinned_cases(clones, group, scratch, count):
+    """Yield each repository's name, a clone to check out in, and its cases."""
+    for name, commit in REPOSITORIES[group].items():
+        folder = name.replace("/", "+")
+        clone = scratch_clone(clones / folder, scratch / "pack" / folder)
+        yield name, clone, pick_cases(clone, count, commit)
+
+
+def at_parent(clone, case):
+    git(clone, "checkout", "-q", "--force", "--detach", case.parent)
+
+
+def with_edit(clone, case):
+    """The given file as the commit left it. Nothing else of the commit is to be seen."""
+    (clone / case.given).write_bytes(git_bytes(clone, "show", f"{case.commit}:{case.given}"))
+
+
+def pick_cases(repository, count, tip="HEAD"):
     """The newest commits that edit a source file and at least one more existing file."""
     log = git(repository, "log", "--no-merges", "--no-renames", "-n", str(count * 30),
-              "--name-status", "--format=%x00%H %P")  # fmt: skip
+              "--name-status", "--format=%x00%H %P", tip)  # fmt: skip
     cases = []
     for record in log.split("\0")[1:]:
         header, *lines = filter(None, record.splitlines())
