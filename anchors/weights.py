@@ -16,37 +16,17 @@ RECENT_CHANGE_BOOST = 1.5
 SHARED_MODULE_SERVICES = 3
 SHARED_MODULE_BOOST = 2.0
 
-# Related files: the log odds that a file changes along with a given one are the sum of its
-# evidence (anchors/pack/related.py) times these. Fitted by tests/training/pack_weights.py.
-RELATED_FILE = {
-    "co_change": 2.14,
-    "recent_co_change": 1.8,
-    "reverse_co_change": 1.62,
-    "just_changed_together": 0.15,
-    "folder_co_change": 2.57,
-    "busy_now": 1.92,
-    "busy_lately": 1.66,
-    "imported": 0.33,
-    "importer": 0.39,
-    "one_of_few_tests": 0.62,
-    "name_overlap": 1.69,
-    "same_folder": 0.11,
-    "same_type": 0.41,
-    "source": -1.28,
-    "test_name_overlap": 0.13,
-    "test_co_change": 0.09,
-    "test_busy_lately": -2.2,
-    "test_importer": -1.03,
-}
+# Related files. The fitted weights are in anchors/pack/related_weights.toml.
 # A file's own test has at least this share of the relevance, even if history never paired them.
 MIN_OWN_TEST_SHARE = 0.05
 # Half-lives, in commits of the file itself and then in commits of the repository.
 CO_CHANGE_HALF_LIFE = 40
 RECENT_CO_CHANGE_HALF_LIFE = 4
-BUSY_NOW_HALF_LIFE = 10
-BUSY_LATELY_HALF_LIFE = 150
+TWO_STEP_HALF_LIFE = 10
+BUSY_HALF_LIFE = 10
 
-# Signatures: likewise, the log odds that the change calls a symbol (anchors/pack/symbols.py).
+# Signatures: the log odds that the change calls a symbol are the sum of its evidence
+# (anchors/pack/symbols.py) times these. Fitted by tests/training/pack_signatures.py.
 SIGNATURE = {
     "in_changed_file": 1.38,
     "file_relevance": 1.75,

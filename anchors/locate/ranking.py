@@ -8,10 +8,10 @@ from typing import NamedTuple
 from anchors.languages.registry import is_code
 from anchors.locate.query import Query
 from anchors.pack.code import Code
-from anchors.pack.related import Witness
+from anchors.pack.related import quick_relevance
 from anchors.pack.scoring import Evidence, best_first, log_odds, shares
+from anchors.pack.witness import Witness
 from anchors.roles.rules import is_test
-from anchors.weights import RELATED_FILE
 
 # The log odds that a change touches a file are the sum of its evidence times these.
 # Fitted by tests/training/retrieval_weights.py.
@@ -90,7 +90,7 @@ def nearness_evidence(code: Code, direct: Mapping[str, float]) -> dict[str, Evid
         trust = direct[seed] / total
         for path, hops in distances(code, seed).items():
             closeness[path] += trust / 2**hops if hops else 0.0
-        for path, share in _shares(witness.evidence(seed), RELATED_FILE, ()).items():
+        for path, share in quick_relevance(witness, seed).items():
             company[path] += trust * share
     return {
         path: {

@@ -12,6 +12,7 @@ from anchors.history.log import CommitLog
 from anchors.index.index import Index
 from anchors.languages.registry import is_code
 from anchors.pack.touched import How, Touch
+from anchors.pack.words import Edit
 from anchors.roles.rules import RoleRules, is_test
 
 _BYSTANDER_ROLES = frozenset(
@@ -83,6 +84,7 @@ class Focus:
     seeds: tuple[str, ...]
     # Of the seeds that the base has too.
     touched: Mapping[str, list[Touch]] = field(default_factory=dict)
+    edits: Mapping[str, Edit] = field(default_factory=dict)
     # False when the files were named by the caller and may well be unchanged.
     from_git: bool = True
     missing_base: str = ""

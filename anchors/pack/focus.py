@@ -24,8 +24,8 @@ def focus_on_changes(index: Index, heat: Heat, base: str | None, leave_out: Path
     changed = _most_important_first(index, heat, (f for f in changes.files if f.path != unwanted))
     seeds = _seeds(index, changed)
     parsed = [file for file in changed if file.path in seeds and language_of(file.path)]
-    touched = touched_in(index, changes.base, parsed) if changes.base else {}
-    return Focus(changed, seeds, touched, missing_base=changes.missing_base)
+    touched, edits = touched_in(index, changes.base, parsed) if changes.base else ({}, {})
+    return Focus(changed, seeds, touched, edits, missing_base=changes.missing_base)
 
 
 def focus_on_files(index: Index, heat: Heat, directory: Path, names: Sequence[str]) -> Focus:

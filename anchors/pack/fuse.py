@@ -12,7 +12,7 @@ from anchors.pack.code import Code, Focus, is_source
 from anchors.pack.decisions import Decisions, by_importance
 from anchors.pack.instructions import Instructions
 from anchors.pack.model import Pack
-from anchors.pack.related import related_files
+from anchors.pack.related import MAX_RELATED_FILES, related_files, seeds_of
 from anchors.pack.relationships import Relationships, usual_companions
 from anchors.pack.structure import Structure
 from anchors.pack.tagging import Tags
@@ -22,7 +22,6 @@ from intents.model import Intent, Source, State
 if TYPE_CHECKING:
     from anchors.pack.binding import Binding
 
-MAX_RELATED_FILES = 12
 MAX_CARDS = 12
 # More than a pack can show; the rest are only counted.
 MAX_INTENTS = 150
@@ -52,7 +51,7 @@ def fuse(code: Code, focus: Focus, briefed: Sequence[Intent], now: datetime) -> 
         i for i in briefed if not (i.state is State.PENDING and (i.expires_at or now) <= now)
     ]
     changed = focus.paths
-    relevance = {p: r for p, r in related_files(code, focus.seeds).items() if p not in changed}
+    relevance = related_files(code, seeds_of(focus, intents), changed)
     bindings, unexamined = _bind(code, focus, relevance, intents) if intents else ([], 0)
     tags = Tags(bindings)
     pulled = [path for path in tags.pulled_files() if path not in changed]

@@ -10,6 +10,7 @@ from anchors.changes.files import ChangedFile
 from anchors.index.index import Index
 from anchors.index.snapshot import Snapshot
 from anchors.languages.facts import FileFacts
+from anchors.pack.words import Edit, edit_between
 
 
 class How(StrEnum):
@@ -30,8 +31,10 @@ class _Item(NamedTuple):
     span: range
 
 
-def touched_in(index: Index, base: str, files: Sequence[ChangedFile]) -> dict[str, list[Touch]]:
-    """Against the base's version of each file. A file that either side cannot parse is left out."""
+def touched_in(
+    index: Index, base: str, files: Sequence[ChangedFile]
+) -> tuple[dict[str, list[Touch]], dict[str, Edit]]:
+    """Against the base's version of each file. A file that cannot be parsed has no touches."""
     origins = origins_of(files)
     before = Snapshot.of_paths(index.root, base, origins.values())
     blobs = {path: index.blob(path) or "" for path in origins}
@@ -39,13 +42,14 @@ def touched_in(index: Index, base: str, files: Sequence[ChangedFile]) -> dict[st
     edited = [
         path for path in origins if before.blobs.get(origins[path]) not in (None, blobs[path])
     ]
-    found = {}
+    found, edits = {}, {}
     for file in change.files(edited):
         if file.before is not None:
+            edits[file.path] = edit_between(file.old_text, file.new_text)
             old = index.facts_of_version(file.path, before.blobs[file.origin], file.before)
             if old != FileFacts():
                 found[file.path] = list(_compare(file, old, index.facts(file.path)))
-    return found
+    return found, edits
 
 
 def _compare(file: FileChange, old: FileFacts, new: FileFacts) -> Iterator[Touch]:

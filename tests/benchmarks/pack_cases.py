@@ -31,12 +31,11 @@ class Case(NamedTuple):
     others: list[str]
 
 
-def pinned_cases(clones, group, scratch, count):
-    """Yield each repository's name, a clone to check out in, and its cases."""
+def pinned(clones, group, scratch):
+    """Yield each repository's name, a clone to check out in, and its newest commit."""
     for name, commit in REPOSITORIES[group].items():
         folder = name.replace("/", "+")
-        clone = scratch_clone(clones / folder, scratch / "pack" / folder)
-        yield name, clone, pick_cases(clone, count, commit)
+        yield name, scratch_clone(clones / folder, scratch / "pack" / folder), commit
 
 
 def at_parent(clone, case):

@@ -9,6 +9,7 @@ the commit's edit of that file alone in the work tree. Its order is read from th
 
 import argparse
 import json
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from bot.services.code.context import PackRequest, compress
 from intents.git import git
 from intents.model import utc_now
 from intents.store.briefing import Briefing
-from tests.benchmarks.pack_cases import TEST, at_parent, pinned_cases, with_edit
+from tests.benchmarks.pack_cases import TEST, at_parent, pick_cases, pinned, with_edit
 
 FIRST = 10
 DRAWS = 2_000
@@ -65,10 +66,14 @@ def replay(clone, case):
     named = printed_order(clone, files=(case.given,))
     with_edit(clone, case)
     edited = printed_order(clone, base="HEAD")
+    return [recall(named, case.others), recall(edited, case.others), *baselines(clone, case)]
+
+
+def baselines(clone, case):
     history = load_history(clone, case.parent, clone / ".git" / "anchors")
     existing = set(git(clone, "ls-tree", "-r", "-z", "--name-only", case.parent).split("\0"))
-    baselines = (rank(history, case.given, existing) for rank in (co_change, recent_co_change))
-    return [recall(ranked, case.others) for ranked in (named, edited, *baselines)]
+    orders = (rank(history, case.given, existing) for rank in (co_change, recent_co_change))
+    return [recall(ranked, case.others) for ranked in orders]
 
 
 def resampled(repositories):
@@ -78,17 +83,17 @@ def resampled(repositories):
     return np.mean([np.nanmean(draw, axis=1) for draw in draws], axis=0)
 
 
-def report(recalls):
+def report(recalls, packs=PACKS):
     """Takes, for each repository, an array by commit, method and measure."""
     means = {name: np.nanmean(each, axis=0) for name, each in recalls.items()}
     means["mean"] = mean = np.mean(list(means.values()), axis=0)
-    methods = (*PACKS, *BASELINES)
+    methods = (*packs, *BASELINES)
     print(f"{'all files / not tests':32}" + "".join(f"{method:>20}" for method in methods))
     for name, row in means.items():
         print(f"{name:32}" + "".join(f"{every:12.3f} / {rest:.3f}" for every, rest in row))
     draws = resampled(recalls.values())
-    for ours, pack in enumerate(PACKS):
-        for theirs, baseline in enumerate(BASELINES, len(PACKS)):
+    for ours, pack in enumerate(packs):
+        for theirs, baseline in enumerate(BASELINES, len(packs)):
             low, high = np.percentile(draws[:, ours] - draws[:, theirs], [2.5, 97.5], axis=0)
             leads = zip(mean[ours] - mean[theirs], low, high, strict=True)
             cells = ("{:+.3f} ({:+.3f} to {:+.3f})".format(*lead) for lead in leads)
@@ -102,8 +107,12 @@ def main():
     parser.add_argument("--scratch", type=lambda path: Path(path).resolve(), required=True)
     parser.add_argument("--commits", type=int, default=60)
     options = parser.parse_args()
-    found = pinned_cases(options.clones, options.group, options.scratch, options.commits)
-    report({name: np.array([replay(clone, c) for c in cases]) for name, clone, cases in found})
+    recalls = {}
+    for name, clone, tip in pinned(options.clones, options.group, options.scratch):
+        cases = pick_cases(clone, options.commits, tip)
+        recalls[name] = np.array([replay(clone, case) for case in cases])
+        print(f"replayed {len(cases)} commits of {name}", file=sys.stderr)
+    report(recalls)
 
 
 if __name__ == "__main__":

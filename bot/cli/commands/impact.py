@@ -33,11 +33,12 @@ def impact_command(subject: str, show_all: bool, calls: bool, as_json: bool) -> 
         if calls:
             _print_calls(calls_of(graph, subject, directory), as_json)
             return
-        entries = weighted_impact(graph, subject, directory, config, datetime.now(UTC))
+        entries, related = weighted_impact(graph, subject, directory, config, datetime.now(UTC))
         if as_json:
-            print_json({"impact": [entry._asdict() for entry in entries]})
+            print_json({"impact": [entry._asdict() for entry in entries], "related_files": related})
         else:
-            click.echo("\n".join(_tree(entries, show_all)))
+            likely = ["Likely to change with it", *_branches(related)] if related else []
+            click.echo("\n".join([*_tree(entries, show_all), *likely]))
 
 
 def _print_calls(calls: dict[str, list[str]], as_json: bool) -> None:

@@ -13,6 +13,9 @@ from anchors.graph.services import Services
 from anchors.history.heat import load_heat
 from anchors.history.log import load_history
 from anchors.index.index import Index, symbols_named
+from anchors.pack.code import Code
+from anchors.pack.related import MAX_RELATED_FILES, related_files
+from anchors.pack.witness import Seed
 from anchors.weights import impact_weight
 from bot.services.code.settings import load_code_settings
 from intents.errors import AnchorsError
@@ -32,9 +35,15 @@ class ImpactEntry(NamedTuple):
     via: str | None
 
 
+class Impact(NamedTuple):
+    entries: list[ImpactEntry]
+    # Those likely to change with the subject, whether or not they depend on it. Best first.
+    related_files: list[str]
+
+
 def weighted_impact(
     graph: Graph, subject: str, directory: Path, config_file: Path | None, now: datetime
-) -> list[ImpactEntry]:
+) -> Impact:
     """`subject` is PATH[::SYMBOL], from `directory` or from the repository's top.
 
     The subject comes first; then each level, heaviest first.
@@ -43,12 +52,12 @@ def weighted_impact(
     path, symbol = _find_subject(index, subject, directory)
     head = index.commit or git(index.root, "rev-list", "-1", "--ignore-missing", "HEAD") or None
     history = load_history(index.root, head, index.cache_directory)
-    calls_file = load_code_settings(config_file).calls_file
+    settings = load_code_settings(config_file)
     heat = load_heat(
         history,
         index.paths,
         lambda name: index.read(name) or b"",
-        calls_file,
+        settings.calls_file,
         index.cache_directory,
     )
     recent, services = history.recently_changed(now), Services(graph)
@@ -66,7 +75,10 @@ def weighted_impact(
         entries.append(
             ImpactEntry(file, name or None, level, round(weight, 3), kind or None, source)
         )
-    return sorted(entries, key=lambda e: (e.level, e.via is not None, -e.weight, e.file))
+    entries.sort(key=lambda e: (e.level, e.via is not None, -e.weight, e.file))
+    seed = Seed(path, broken=[symbol.rpartition(".")[2]] if symbol else ())
+    related = related_files(Code(index, graph, history, heat, settings.roles), [seed])
+    return Impact(entries, list(related)[:MAX_RELATED_FILES])
 
 
 def calls_of(graph: Graph, subject: str, directory: Path) -> dict[str, list[str]]:

@@ -60,8 +60,10 @@ class Lookups:
         subject = "::".join(filter(None, (self.inside(path), symbol)))
         with open_repository(self.top, self.config) as index:
             graph = open_graph(index)
-            entries = weighted_impact(graph, subject, self.top, self.config, self.clock())
-        return _listed("impact", [entry._asdict() for entry in entries])
+            entries, related = weighted_impact(graph, subject, self.top, self.config, self.clock())
+        return _listed("impact", [entry._asdict() for entry in entries]) | {
+            "related_files": related
+        }
 
     def symbols(self, name: str) -> dict[str, object]:
         with open_repository(self.top, self.config) as index:

@@ -25,6 +25,8 @@ def test_tree_and_json_before_the_first_commit(repository, anchors):
         "└─ 0.30  lib/store.py  load",
         "Level 2: through those users",
         "└─ 0.15  api.py  handle",
+        "Likely to change with it",
+        "└─ lib/store.py",
     ]
     assert json.loads(anchors("impact", "lib/db.py::dial", "--json").stdout)["impact"][1] == {
         "file": "lib/store.py",
@@ -52,7 +54,7 @@ def test_a_module_of_more_than_three_services_weighs_double(repository, anchors,
 def test_a_long_level_is_cut_unless_all_is_asked_for(repository, anchors):
     repository.write({"db.py": ""} | {f"m{n}.py": "import db" for n in range(20)})
     assert "└─ 5 more files (see --all)" in anchors("impact", "db.py").stdout
-    assert anchors("impact", "db.py", "--all").stdout.count(".py") == 21
+    assert anchors("impact", "db.py", "--all").stdout.partition("Likely")[0].count(".py") == 21
 
 
 def test_paths_as_people_type_them(repository, anchors, monkeypatch):
