@@ -13,8 +13,9 @@ from anchors.pack.code import Code, Focus, is_source
 from anchors.pack.scoring import Evidence, best_first, log_odds, shares
 from anchors.pack.touched import How
 from anchors.pack.witness import Seed, Witness
-from anchors.pack.words import read_words
-from intents.model import Intent
+from anchors.pack.words import Edit, read_words, words_in
+from anchors.text import text_of
+from intents.model import Intent, Source
 
 WEIGHTS_FILE = Path(__file__).with_name("related_weights.toml")
 MAX_RELATED_FILES = 12
@@ -22,10 +23,11 @@ MAX_BUSY_FILES = 30
 MAX_FILES_READ = 80
 # The newest of the branch's intents say what it is doing now.
 MAX_GUIDING_INTENTS = 3
+_DESCRIBING = (Source.COMMIT, Source.PULL_REQUEST)
 
 
 def seeds_of(focus: Focus, intents: Iterable[Intent] = ()) -> list[Seed]:
-    own = (i for i in intents if i.branch and not i.has_landed and not i.decision.is_rule)
+    own = filter(_describes_the_work, intents)
     newest = sorted(own, key=lambda intent: (intent.decided_at, intent.tag))[-MAX_GUIDING_INTENTS:]
     purpose = {word for intent in newest for word in intent.decision.words}
 
@@ -35,6 +37,21 @@ def seeds_of(focus: Focus, intents: Iterable[Intent] = ()) -> list[Seed]:
         return [name.rpartition(".")[2] for name in names]
 
     return [Seed(path, focus.edits.get(path), broken(path), purpose) for path in focus.seeds]
+
+
+def seed_at(code: Code, path: str, symbol: str | None) -> Seed:
+    """A file, or one of its symbols as if that were rewritten."""
+    found = next((each for each in code.index.facts(path).definitions if each.name == symbol), None)
+    if found is None:
+        return Seed(path)
+    lines = text_of(code.index.read(path)).split("\n")[found.line - 1 : found.end_line]
+    return Seed(path, Edit(words_in(lines)), [found.name.rpartition(".")[2]])
+
+
+def _describes_the_work(intent: Intent) -> bool:
+    """A decision from chat or a review is bound to its files instead, which is stricter."""
+    is_own = bool(intent.branch) and not intent.has_landed
+    return is_own and not intent.decision.is_rule and intent.source in _DESCRIBING
 
 
 def related_files(

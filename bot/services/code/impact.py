@@ -14,8 +14,7 @@ from anchors.history.heat import load_heat
 from anchors.history.log import load_history
 from anchors.index.index import Index, symbols_named
 from anchors.pack.code import Code
-from anchors.pack.related import MAX_RELATED_FILES, related_files
-from anchors.pack.witness import Seed
+from anchors.pack.related import MAX_RELATED_FILES, related_files, seed_at
 from anchors.weights import impact_weight
 from bot.services.code.settings import load_code_settings
 from intents.errors import AnchorsError
@@ -76,8 +75,8 @@ def weighted_impact(
             ImpactEntry(file, name or None, level, round(weight, 3), kind or None, source)
         )
     entries.sort(key=lambda e: (e.level, e.via is not None, -e.weight, e.file))
-    seed = Seed(path, broken=[symbol.rpartition(".")[2]] if symbol else ())
-    related = related_files(Code(index, graph, history, heat, settings.roles), [seed])
+    code = Code(index, graph, history, heat, settings.roles)
+    related = related_files(code, [seed_at(code, path, symbol)])
     return Impact(entries, list(related)[:MAX_RELATED_FILES])
 
 

@@ -103,7 +103,7 @@ def test_every_weight_has_its_evidence(alike):
         alike.commit("Many", dict.fromkeys(files, f"import util, core\n{CORE}# only {number}"))
     alike.write({"core.py": "import util\namber = 1\n"})
     with open_scope(CodeScope(alike.path, base="HEAD")) as (code, focus, _):
-        (edited,) = seeds_of(focus, [intent(Action.ADD, ("amber",))])
+        (edited,) = seeds_of(focus, [intent(Action.ADD, ("amber",), source=Source.COMMIT)])
         stages = gather(code, [edited, edited._replace(edit=None)])
     for by_seed, fitted in zip(stages, fitted_weights().values(), strict=True):
         assert {n for found in by_seed for each in found.values() for n in each} == set(fitted)
