@@ -41,4 +41,5 @@ def _filler(size: int, line_breaks: int) -> bytes:
     opening, closing = (
         (_QUOTES, _QUOTES) if size >= 2 * len(_QUOTES) + line_breaks else (b"(", b")")
     )
-    return (opening + b"\n" * line_breaks).ljust(size - len(closing)) + closing
+    # Spaces would count as indents, of which a file may have only so many.
+    return (opening + b"\n" * line_breaks).ljust(size - len(closing), b"0") + closing

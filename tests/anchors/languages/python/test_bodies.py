@@ -115,3 +115,9 @@ def test_the_parser_is_spared_the_bodies():
     root = statements_of(source, flattened(source))
     assert not root.has_error
     assert "return_statement" not in str(root)
+
+
+def test_hundreds_of_bodies_of_different_lengths_are_not_taken_for_deep_indents():
+    source = "".join(f"def f{n}():\n    go()\n    return '{'x' * n}'\n" for n in range(400))
+    facts = parse_facts("python", source.encode())
+    assert len(facts.definitions) == len(facts.calls) == 400
