@@ -5,12 +5,19 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
+
+from tests.daemon import eventually
 
 
 class PrivatePostgres:
+    def __init__(self, *, fsync=False):
+        self._fsync = "on" if fsync else "off"
+
     def __enter__(self):
         found = shutil.which("pg_ctl") or max(
             Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None
@@ -36,11 +43,21 @@ class PrivatePostgres:
         shutil.rmtree(self.directory)
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k '' -c fsync=off"
+        options = f"-p {self._port} -h 127.0.0.1 -k '' -c fsync={self._fsync}"
         self._control("start", "-o", options, "--log", self.directory / "server.log")
 
     def crash(self):
         self._control("stop", "--mode=immediate")
+
+    def kill(self):
+        """SIGKILL to the server and each of its processes."""
+        server = psutil.Process(int((self.directory / "postmaster.pid").read_text().split()[0]))
+        server.suspend()
+        processes = [*server.children(), server]
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        eventually(lambda: not any(process.is_running() for process in processes))
 
     def _control(self, *arguments):
         command = [self._pg_ctl, "--pgdata", self.directory, *arguments]

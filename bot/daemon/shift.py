@@ -2,16 +2,16 @@
 
 import gc
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from contextlib import ExitStack
 
 from bot.daemon.chat import DoorKeeper, Platform
 from bot.daemon.jobs import Jobs
 from bot.services.chat.capture import Capture
-from bot.services.chat.capture_worker import CaptureWorker
+from bot.services.chat.capture_worker import Ahead, CaptureError, CaptureWorker
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.commands import Commands
 from bot.services.chat.door import ChatServices
@@ -27,6 +27,8 @@ from intents.store.store import Store
 
 # Messages read before a mirror is fetched would get no branch, so chat waits for it, briefly.
 MIRROR_WAIT_SECONDS = 8
+# An event takes Python's lock a dozen times, and beside a command waits this long each time.
+SWITCH_SECONDS = 0.0005
 _GLANCE_SECONDS = 0.1
 
 logger = logging.getLogger(__name__)
@@ -79,12 +81,15 @@ class Shift(threading.Thread):
         capture = Capture(store, clock, catalog)
         stack.callback(jobs.run, "heard", capture.flush_heard)
         worker = _MeasuredWorker(capture, catalog.refresh_branches, self._vitals)
-        worker.start()
         stack.callback(worker.stop)
         commands = Commands(store, clock, catalog, settings.maintainers)
         listening = Listening(store, clock, settings.share_private)
         understanding = Understanding(store, clock, catalog, commands)
         services = ChatServices(settings, store, clock, worker, commands, understanding, listening)
+        if self._platforms:
+            # Loads the model, which would hold up the first messages.
+            capture.read_ahead([])
+        sys.setswitchinterval(SWITCH_SECONDS)
         # A full collection over the modules and word lists would stall every acknowledgement.
         gc.collect()
         gc.freeze()
@@ -122,15 +127,14 @@ class _MeasuredWorker(CaptureWorker):
         super().__init__(capture, before)
         self._vitals = vitals
 
-    def submit(self, event: Event) -> Future[MessageChange]:
-        arrived = time.monotonic()
-        future = super().submit(event)
-        future.add_done_callback(lambda done: self._count(done, arrived))
-        return future
-
-    def _count(self, done: Future[MessageChange], arrived: float) -> None:
-        failed = done.cancelled() or done.exception() is not None
-        self._vitals.events.labels("failed" if failed else "ok").inc()
-        if not failed:
-            self._vitals.intents.inc(len({each.id for each in done.result().added}))
-            self._vitals.capture_seconds.observe(time.monotonic() - arrived)
+    def handle(self, event: Event, ahead: Ahead = None) -> MessageChange:
+        began = time.monotonic()
+        try:
+            change = super().handle(event, ahead)
+        except CaptureError:
+            self._vitals.events.labels("failed").inc()
+            raise
+        self._vitals.events.labels("ok").inc()
+        self._vitals.intents.inc(len({each.id for each in change.added}))
+        self._vitals.capture_seconds.observe(time.monotonic() - began)
+        return change

@@ -24,9 +24,10 @@ THRESHOLD = 0.5
 MAX_WINDOWS = 32
 
 _JOINT = re.compile(r"[,;/&!?。、\n或和并再]|\.\s|\b(?:and|or|then|but)\b|然后", re.ASCII)
-_read_ahead: ContextVar[Mapping[str, list[Statement]]] = ContextVar(
-    "read_ahead", default=MappingProxyType({})
-)
+
+# What the model found, by prose. It holds message text.
+Reading = Mapping[str, list[Statement]]
+_read_ahead: ContextVar[Reading] = ContextVar("read_ahead", default=MappingProxyType({}))
 
 
 def read_statements(
@@ -58,11 +59,16 @@ def _without_echoes(statements: Sequence[Statement], prose: str) -> list[Stateme
     return kept
 
 
-@contextmanager
-def reading_ahead(texts: Sequence[tuple[str, Sequence[Mention]]]) -> Iterator[None]:
-    """Reads these in batches, so that `read_statements` has them ready within the block."""
+def read_ahead(texts: Sequence[tuple[str, Sequence[Mention]]]) -> Reading:
+    """The slow part of `read_statements`, in batches. Threads may do it side by side."""
     proses = list(dict.fromkeys(own_words(text, mentions) for text, mentions in texts))
-    token = _read_ahead.set(dict(zip(proses, _by_model(proses, THRESHOLD), strict=True)))
+    return dict(zip(proses, _by_model(proses, THRESHOLD), strict=True))
+
+
+@contextmanager
+def having_read(reading: Reading) -> Iterator[None]:
+    """Within the block, `read_statements` has these ready."""
+    token = _read_ahead.set(reading)
     try:
         yield
     finally:

@@ -1,6 +1,5 @@
 """Cuts text into the model's tokens, with their offsets, which the tokenizers library drops."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -29,6 +28,7 @@ class Tokenizer:
     def __init__(self, tokens: Sequence[tuple[str, float]]) -> None:
         self.tokens = tokens
         self._known = {token: (id, score) for id, (token, score) in enumerate(tokens) if score}
+        self._endings = {token[start:] for token in self._known for start in range(len(token))}
 
     @classmethod
     def load(cls, path: Path) -> "Tokenizer":
@@ -38,24 +38,27 @@ class Tokenizer:
     def pieces(self, text: str) -> Iterator[Piece]:
         for run in _RUN.finditer(text):
             # "İ" is longer in lower case.
-            word = WORD_START + "".join(letter.lower()[0] for letter in run[0])
+            word = WORD_START + "".join([letter.lower()[0] for letter in run[0]])
             before = run.start() - len(WORD_START)
-            for id, start, end, _ in self._likeliest(word):
+            for id, start, end in self._likeliest(word):
                 if end > len(WORD_START):
                     continues = _INSIDE_WORD.match(word, start) is not None
                     yield Piece(id, max(before + start, run.start()), before + end, continues)
 
-    def _likeliest(self, word: str) -> list[Piece]:
+    def _likeliest(self, word: str) -> list[tuple[int, int, int]]:
+        """The id, start and end of each token."""
         # For each length, the best score of that much of the word, and its last piece.
-        best = [(0.0, Piece(UNKNOWN, 0, 0))]
+        scores, pieces = [0.0], [(UNKNOWN, 0, 0)]
         for end in range(1, len(word) + 1):
-            top, last = best[-1][0] + _UNKNOWN_SCORE, (UNKNOWN, end - 1)
-            for start in range(max(0, end - MAX_TOKEN_LENGTH), end):
-                id, score = self._known.get(word[start:end], (UNKNOWN, -math.inf))
-                if best[start][0] + score > top:
-                    top, last = best[start][0] + score, (id, start)
-            best.append((top, Piece(*last, end)))
-        found = [best[-1][1]]
-        while found[-1].start:
-            found.append(best[found[-1].start][1])
+            top, last = scores[-1] + _UNKNOWN_SCORE, (UNKNOWN, end - 1, end)
+            for start in range(end - 1, max(0, end - MAX_TOKEN_LENGTH) - 1, -1):
+                if (token := word[start:end]) not in self._endings:
+                    break
+                if (known := self._known.get(token)) and scores[start] + known[1] >= top:
+                    top, last = scores[start] + known[1], (known[0], start, end)
+            scores.append(top)
+            pieces.append(last)
+        found = [pieces[-1]]
+        while start := found[-1][1]:
+            found.append(pieces[start])
         return found[::-1]

@@ -29,5 +29,5 @@ def move_channel(database: Database, old_key: str, new_key: str, now: datetime) 
         for key in (*replaced, intents.c.channel, pauses.c.channel):
             connection.execute(key.table.update().where(key == old_key).values({key: new_key}))
         moved = channels.update().filter_by(key=new_key)
-        connection.execute(moved.values(first_key=old.first_key or old_key))
+        connection.execute(moved.values(first_key=old.first_key or old_key, read_until=None))
         return True

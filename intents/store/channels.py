@@ -45,6 +45,17 @@ class Channels:
         with self._database.reading() as connection:
             return connection.scalar(_FIRST_KEY, {"key": key}) or key
 
+    def read_until(self, key: str) -> datetime | None:
+        """Every message that was sent before this time has been read."""
+        with self._database.reading() as connection:
+            return connection.scalar(select(channels.c.read_until).filter_by(key=key))
+
+    def mark_read(self, keys: Collection[str], until: datetime) -> None:
+        # Slack's message id is its time to the microsecond.
+        read = {"read_until": until.replace(microsecond=0)}
+        with self._database.writing() as connection:
+            connection.execute(channels.update().where(channels.c.key.in_(keys)).values(read))
+
     def unwatch_except(self, platform: str, keys: Collection[str]) -> None:
         others = (channels.c.key.startswith(f"{platform}:"), channels.c.key.not_in(keys))
         with self._database.writing() as connection:

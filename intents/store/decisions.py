@@ -65,18 +65,31 @@ class Decisions:
 
     def expired_since(
         self, scope: Scope, since: datetime, now: datetime, limit: int
-    ) -> DecisionPage:
-        """Those that are in force nowhere, so that none is listed as both."""
+    ) -> list[PlacedDecision]:
+        """The newest of those that are in force nowhere, so that none is listed as both."""
         lapsed = (intents.c.state == State.PENDING) & intents.c.expires_at.between(since, now)
-        live = select(DECISION_ID).where(scope.condition(), _FROM_CHAT, in_force(now))
-        return self._page(scope, now, limit, 0, lapsed, DECISION_ID.not_in(live.correlate(None)))
+        rows, seen = select(DECISION_ID).where(_FROM_CHAT), scope.condition()
+        live = rows.where(in_force(now), seen).correlate(None)
+        # Grouping would sort every one of them, where the index has the newest at hand.
+        newest = rows.where(lapsed, seen, DECISION_ID.not_in(live)).order_by(
+            intents.c.decided_at.desc(), DECISION_ID.desc()
+        )
+        with (
+            self._database.reading() as connection,
+            connection.scalars(newest, execution_options={"yield_per": limit}) as found,
+        ):
+            ids: set[int] = set()
+            while len(ids) < limit and (each := next(found, None)):
+                ids.add(each)
+        return self._whole(scope, ids, now)[::-1]
 
     def _matching(
         self, scope: Scope, now: datetime, condition: ColumnElement[bool]
     ) -> list[PlacedDecision]:
-        query = select(DECISION_ID).where(scope.condition(), _FROM_CHAT, condition).distinct()
+        # Given the source, SQLite would walk that index, and every row, to find one number.
+        query = select(DECISION_ID, intents.c.source).where(condition, scope.condition())
         with self._database.reading() as connection:
-            ids = connection.scalars(query).all()
+            ids = {id for id, source in connection.execute(query) if source == Source.CHAT}
         return self._whole(scope, ids, now)
 
     def _page(
@@ -89,13 +102,17 @@ class Decisions:
     ) -> DecisionPage:
         query = (
             select(DECISION_ID)
-            .where(scope.condition(), _FROM_CHAT, *conditions)
+            # SQLite tests them in this order, and the scope costs most.
+            .where(_FROM_CHAT, *conditions, scope.condition())
             .group_by(DECISION_ID)
             .order_by(func.max(intents.c.decided_at).desc(), DECISION_ID.desc())
         )
+        # Only the page is fetched: beside busy threads, each row waits for Python's lock.
+        counted = query.add_columns(func.count().over()).limit(limit).offset(offset)
         with self._database.reading() as connection:
-            ids = connection.scalars(query).all()
-        return DecisionPage(self._whole(scope, ids[offset:][:limit], now)[::-1], len(ids))
+            rows = connection.execute(counted).all()
+            total = rows[0][1] if rows else len(connection.execute(query).all())
+        return DecisionPage(self._whole(scope, [row[0] for row in rows], now)[::-1], total)
 
     def _whole(self, scope: Scope, ids: Collection[int], now: datetime) -> list[PlacedDecision]:
         numbers, found = sorted(ids), []

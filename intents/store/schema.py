@@ -124,6 +124,7 @@ channels = Table(
     Column("shared", Boolean, nullable=False),
     Column("watched", Boolean, nullable=False),
     Column("first_key", Text),
+    Column("read_until", UtcTime),
 )
 
 pauses = Table(

@@ -1,173 +1,216 @@
-"""The real daemon under load from a loopback Slack, over a store that is already large.
+"""The real daemon under load from a loopback Slack, over a large store, and killed on the way.
 
-python -m tests.benchmarks.daemon_load REPOSITORY [--events N] [--rate N] [--store URL] ...
+python -m tests.benchmarks.daemon_load REPOSITORY CLONES [--postgres] [--events N] ...
 
-The repository is only read. Give --store an empty PostgreSQL database to use that.
+REPOSITORY is only read. CLONES holds a clone of duraspace/irclogs, as OWNER+NAME.
+With --postgres it starts a server of its own, which needs what tests/private_postgres.py needs.
 """
 
 import argparse
 import gc
 import random
-import statistics
 import tempfile
+import threading
 import time
-from contextlib import closing
-from dataclasses import replace
-from datetime import timedelta
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-import httpx
 import psutil
+from sqlalchemy import select
 
-from intents.model import Action, Channel, Decision, Source, State, chat_intent, utc_now
-from intents.store.rows import to_values
+from intents.model import Channel
 from intents.store.schema import intents
 from intents.store.store import Store
-from intents.store.tokens import Grant, Tokens
-from intents.vocabulary.lexicon import shipped_terms
-from tests.daemon import Daemon
-from tests.fakes.slack import ALICE, BOB, FakeSlack
+from tests.benchmarks.busy_team import PLANTED, fill, real_chat
+from tests.daemon import Daemon, eventually
+from tests.fakes.slack import BOT, FakeSlack
+from tests.fakes.slack_blocks import shown
+from tests.private_postgres import PrivatePostgres
 
-PHRASES = Path(__file__).with_name("chat") / "model_written"
-PERIODS = 10
-# Slack's cap on events, a second. The same talk at this pace is what the load is compared with.
-CALM_RATE, CALM_EVENTS = 30_000 / 3_600, 100
-QUESTIONS = 20
-ACTIONS = (Action.INCREASE, Action.DECREASE, Action.UPGRADE, Action.ENABLE, Action.REMOVE)
-
-
-def read_phrases():
-    """Decisions, and other talk."""
-    rows = [
-        line.split("\t")[:2]
-        for path in sorted(PHRASES.glob("*-tuning.tsv"))
-        for line in path.read_text(encoding="utf-8").splitlines()
-        if "\t" in line
-    ]
-    decisions = [text for label, text in rows if label != "none"]
-    return decisions, [text for label, text in rows if label == "none"]
+PERIODS = 20
+CHANNELS, PEOPLE = 20, 50
+# As shares of the run. The long stretch between them shows whether memory grows.
+KILLS = (0.1, 0.8)
+# Slack's second retry comes after a minute.
+RETRY_SECONDS = 60
+COMMAND_SECONDS = 2
+PATIENCE_SECONDS = 300
+NEVER = float("inf")
 
 
-def fill(store, channel, count, in_force, chance):
-    """Those not in force are half archived commits, half chat that expired this week."""
-    now, terms = utc_now(), [term.name for term in shipped_terms()]
+def spread(deliveries):
+    """Milliseconds from the first attempt to the acknowledgement."""
+    waits = sorted(1000 * (each.latency or NEVER) for each in deliveries)
+    if not waits:
+        return "none"
+    p50, p99 = (waits[len(waits) * percent // 100] for percent in (50, 99))
+    return f"{len(waits)}: p50 {p50:.0f}, p99 {p99:.0f}, slowest {waits[-1]:.0f} ms"
 
-    def row(number):
-        hours = chance.uniform(1, 20) if number < in_force else chance.uniform(25, 160)
-        decision = Decision(chance.choice(ACTIONS), tuple(chance.sample(terms, 2)))
-        at = now - timedelta(hours=hours)
-        intent = chat_intent(decision, at, repository="shop", channel=channel)
-        if number >= in_force and number % 2:
-            old = {
-                "source": Source.COMMIT,
-                "state": State.ARCHIVED,
-                "branch": f"work-{number % 999}",
-            }
-            intent = replace(intent, channel=None, **old)
-        return to_values(intent) | {"message_key": f"{number:032x}"}
 
-    store.channels.save(channel, watched=True)
-    with store.database.writing() as connection:
-        for start in range(0, count, 5_000):
-            connection.execute(
-                intents.insert(), [*map(row, range(start, min(start + 5_000, count)))]
+class Run:
+    def __init__(self, stack, options):
+        self.options, self.chance = options, random.Random(7)
+        self.folder = stack.enter_context(tempfile.TemporaryDirectory())
+        self.postgres = options.postgres and stack.enter_context(PrivatePostgres(fsync=True))
+        if self.postgres:
+            print(f"PostgreSQL in {self.postgres.directory}")
+        self.url = self.postgres.url if self.postgres else f"sqlite:///{self.folder}/intents.db"
+        self.slack = slack = stack.enter_context(FakeSlack())
+        slack.sockets.retry_seconds, slack.page_size = RETRY_SECONDS, 999
+        self.people = [slack.add_user(f"U{number:07}") for number in range(PEOPLE)]
+        names = [f"infra-{number}" for number in range(CHANNELS)]
+        self.channels = [slack.add_channel(name, members=(BOT, *self.people)) for name in names]
+        self.store = stack.enter_context(closing(Store(self.url, owns_schema=True)))
+        known = [
+            Channel(platform="slack", id=id, name=name)
+            for id, name in zip(self.channels, names, strict=True)
+        ]
+        fill(self.store, known, options.stored, options.in_force, self.chance)
+        Path(self.folder, "anchors.toml").write_text(
+            'channels = ["infra-*"]\n[[repositories]]\nname = "shop"\n'
+            f'url = "file://{options.repository.resolve()}"\n'
+        )
+        self.sent, self.planted, self.outages = [], [], []
+        self.commands = defaultdict(list)
+        self.done = threading.Event()
+        self.start()
+        stack.callback(lambda: self.daemon.kill())
+        self.daemon.wait_for_log("caught up with Slack")
+        eventually(lambda: 'task="sync"' in self.daemon.get("/metrics").text, PATIENCE_SECONDS)
+
+    def start(self):
+        named = {"ANCHORS_STORE": self.url, "ANCHORS_CONFIG": "anchors.toml"}
+        self.daemon = Daemon(self.folder, self.slack.environment | named)
+
+    def talk(self, chat):
+        """At a fixed pace, whether or not the daemon keeps up. Each channel has its own stretch."""
+        began, length = time.perf_counter(), len(chat) // CHANNELS
+        for number in range(self.options.events):
+            time.sleep(max(0, began + number / self.options.rate - time.perf_counter()))
+            turn, channel = divmod(number, CHANNELS)
+            speaker, text = chat[channel * length + turn]
+            if is_planted := self.chance.random() < self.options.planted:
+                text = self.chance.choice(PLANTED)
+            user = self.people[sum(speaker.encode()) % PEOPLE]
+            self.sent.append(said := self.slack.say(self.channels[channel], text, user))
+            if is_planted:
+                self.planted.append(said)
+        print(f"sent {len(self.sent) / (time.perf_counter() - began):.1f} a second")
+        self.done.set()
+
+    def ask(self):
+        while not self.done.wait(COMMAND_SECONDS):
+            number = self.chance.randint(1, self.options.in_force)
+            text = self.chance.choice(("status", f"confirm {number}"))
+            asked = self.slack.command(text, self.chance.choice(self.people))
+            self.commands[text.split()[0]].append(asked)
+
+    def disturb(self):
+        for share in KILLS:
+            eventually(lambda at=share * self.options.events: len(self.sent) >= at, NEVER)
+            connections, began = self.slack.sockets.connections_made, time.perf_counter()
+            if self.postgres and share == KILLS[-1]:
+                victim, before = "PostgreSQL", self.daemon.log.count("caught up")
+                self.postgres.kill()
+                self.postgres.start()
+            else:
+                victim, before = "the daemon", 0
+                self.daemon.kill()
+                # Before another starts, whose catching up would hide a loss.
+                print(f"{self.daemon.log}as the dead daemon left it: {self.count_planted()}")
+                self.start()
+            self.slack.wait_until_connected(times=connections + 1, seconds=PATIENCE_SECONDS)
+            self.outages.append((began, time.perf_counter()))
+            print(f"killed {victim}: connected again in {time.perf_counter() - began:.1f} s")
+            eventually(lambda n=before: self.daemon.log.count("caught up") > n, PATIENCE_SECONDS)
+            print(f"caught up {time.perf_counter() - began:.0f} s after the kill")
+
+    def watch(self):
+        size = self.options.events // PERIODS
+        for end in range(size, self.options.events + 1, size):
+            process = psutil.Process(self.daemon.process.pid)
+            before = sum(process.cpu_times())
+            while len(self.sent) < end:
+                time.sleep(0.2)
+            is_same = process.is_running()
+            cost = f"{1000 * (sum(process.cpu_times()) - before) / size:.1f}" if is_same else "-"
+            process = psutil.Process(self.daemon.process.pid)
+            answered = [each for each in self.while_up(self.sent[end - size : end]) if each.latency]
+            asked = self.while_up(self.commands["status"][-25:-1])
+            print(
+                f"{end:7} | so far answered {spread(answered)} | {cost} ms CPU each, "
+                f"{process.memory_info().rss / 1e6:.0f} MB, {process.num_threads()} threads, "
+                f"{process.num_fds()} files | status {spread(asked)}"
             )
 
+    def while_up(self, deliveries):
+        """Without those that were under way at a kill, or sent before the next connection."""
+        return [each for each in deliveries if each.sent_at and not self.met_outage(each)]
 
-def milliseconds(seconds, percentile):
-    return 1000 * sorted(seconds)[min(len(seconds) - 1, len(seconds) * percentile // 100)]
+    def met_outage(self, delivery):
+        # One that was never answered counts as an outage's only if sent in the second before it.
+        ended = delivery.sent_at + min(delivery.latency or NEVER, 1)
+        return any(delivery.sent_at < end and ended > start for start, end in self.outages)
 
+    def stored(self):
+        columns = intents.c.message_id, intents.c.action, intents.c.subjects, intents.c.bound_keys
+        with self.store.database.reading() as connection:
+            query = select(*columns).where(intents.c.message_id.is_not(None))
+            return [tuple(map(str, row)) for row in connection.execute(query)]
 
-def time_questions(name, ask, process):
-    waits, before = [], sum(process.cpu_times()[:2])
-    for _ in range(QUESTIONS):
-        began = time.perf_counter()
-        ask()
-        waits.append(time.perf_counter() - began)
-    spent = 1000 * (sum(process.cpu_times()[:2]) - before) / QUESTIONS
-    print(
-        f"{name}: median {1000 * statistics.median(waits):.0f} ms, "
-        f"slowest {1000 * max(waits):.0f} ms, daemon's CPU {spent:.0f} ms each"
-    )
+    def count_planted(self):
+        wanted = [said.ts for said in list(self.planted) if said.acknowledged.is_set()]
+        rows = Counter(row[0] for row in self.stored())
+        lost, doubled = sum(not rows[ts] for ts in wanted), sum(rows[ts] > 1 for ts in wanted)
+        return f"{len(wanted)} planted decisions acknowledged, {lost} lost, {doubled} doubled"
 
-
-def talk(slack, channel, count, rate, share, chance):
-    """Send at a fixed pace, whether or not the daemon keeps up, and return each wait."""
-    decisions, others = read_phrases()
-    sent, began = [], time.perf_counter()
-    for number in range(count):
-        time.sleep(max(0, began + number / rate - time.perf_counter()))
-        text = chance.choice(decisions if chance.random() < share else others)
-        sent.append(slack.say(channel, text, chance.choice((ALICE, BOB))))
-    sent[-1].acknowledged.wait(30)
-    return [said.latency or float("inf") for said in sent]
-
-
-def load(slack, channel, daemon, options, chance):
-    process, acknowledgements = psutil.Process(daemon.process.pid), []
-    calm = talk(slack, channel, CALM_EVENTS, CALM_RATE, options.decisions, chance)
-    print("  events   p50 ms   p99 ms  CPU ms/event   MB  threads  files  children")
-    for _ in range(PERIODS):
-        before = sum(process.cpu_times())
-        count = options.events // PERIODS
-        waits = talk(slack, channel, count, options.rate, options.decisions, chance)
-        acknowledgements += waits
-        spent = 1000 * (sum(process.cpu_times()) - before) / len(waits)
-        samples = dict(line.rsplit(" ", 1) for line in daemon.get("/metrics").text.splitlines())
-        print(
-            f"{len(acknowledgements):8} {milliseconds(waits, 50):8.1f} "
-            f"{milliseconds(waits, 99):8.1f} {spent:13.2f} "
-            f"{process.memory_info().rss / 1e6:4.0f} {process.num_threads():8} "
-            f"{float(samples['process_open_fds']):6.0f} {len(process.children()):9}",
-            flush=True,
-        )
-        gc.collect()
-    p99, calm_p99 = milliseconds(acknowledgements, 99), milliseconds(calm, 99)
-    print(
-        f"acknowledgement: p50 {milliseconds(acknowledgements, 50):.1f} ms, p99 {p99:.1f} ms "
-        f"({p99 / calm_p99:.1f} times that at Slack's cap), "
-        f"{acknowledgements.count(float('inf'))} unanswered; "
-        f"{float(samples['anchors_chat_intents_total']):.0f} intents captured"
-    )
+    def report(self):
+        deadline = time.monotonic() + 2 * RETRY_SECONDS
+        for said in self.sent:
+            said.acknowledged.wait(deadline - time.monotonic())
+        print(f"{self.daemon.log}every event, {spread(self.sent)}")
+        print(f"outside the outages, {spread(self.while_up(self.sent))}")
+        print(f"in the outages, {spread(filter(self.met_outage, self.sent))}")
+        again = sum(said.attempts > 1 for said in self.sent)
+        print(f"{again} delivered again, {sum(not said.latency for said in self.sent)} unanswered")
+        for name, asked in self.commands.items():
+            up = self.while_up(asked)
+            slow = sum((each.latency or NEVER) >= 0.2 for each in up)
+            print(f"{name}, {spread(up)}; {slow} over 200 ms; {len(asked) - len(up)} in outages")
+            openings = Counter(shown(each.answers[0])[:9] for each in up if each.answers)
+            print(f"  answers begin {openings.most_common(3)}")
+        rows = self.stored()
+        print(f"of {len(self.planted)} sent, {self.count_planted()}")
+        print(f"{len(rows)} intents in all, {len(rows) - len(set(rows))} doubled")
+        print(f"calls to Slack: {dict(self.slack.calls)}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
-    parser.add_argument("--store")
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("--postgres", action="store_true")
     parser.add_argument("--events", type=int, default=200_000)
-    parser.add_argument("--rate", type=float, default=300, help="messages a second")
-    parser.add_argument("--decisions", type=float, default=0.05, help="their share of messages")
+    parser.add_argument("--rate", type=float, default=100, help="messages a second")
+    parser.add_argument("--planted", type=float, default=0.02, help="share of known decisions")
     parser.add_argument("--stored", type=int, default=100_000, help="intents to start with")
     parser.add_argument("--in-force", type=int, default=1_000, help="how many of those are")
-    options, chance = parser.parse_args(), random.Random(7)
-    with tempfile.TemporaryDirectory() as folder, FakeSlack() as slack:
-        channel = slack.add_channel("infra")
-        url = options.store or f"sqlite:///{folder}/intents.db"
-        with closing(Store(url, owns_schema=True)) as store:
-            infra = Channel(platform="slack", id=channel, name="infra")
-            fill(store, infra, options.stored, options.in_force, chance)
-            token = Tokens(store.database).create(Grant("benchmark", (), utc_now()))
-        Path(folder, "anchors.toml").write_text(
-            f'[[repositories]]\nname = "shop"\nurl = "file://{options.repository.resolve()}"\n'
-        )
-        named = {"ANCHORS_STORE": url, "ANCHORS_CONFIG": "anchors.toml"}
+    options = parser.parse_args()
+    chat = real_chat(options.clones, options.events + CHANNELS)
+    mean = sum(len(text) for _, text in chat) / len(chat)
+    print(f"{len(set(chat))} distinct lines, of {mean:.0f} characters on average")
+    with ExitStack() as stack:
+        run = Run(stack, options)
         # This process's pauses would be counted against the daemon.
         gc.disable()
-        with (
-            Daemon(folder, slack.environment | named) as daemon,
-            httpx.Client(base_url=daemon.url, headers={"Authorization": f"Bearer {token}"}) as api,
-        ):
-            daemon.wait_for_log("caught up with Slack")
-            daemon.eventually(lambda: 'task="sync"' in api.get("/metrics").text)
-            process = psutil.Process(daemon.process.pid)
-            time_questions("status", lambda: slack.command("status").answer(60), process)
-            briefing = "/v1/briefing?repository=shop"
-            time_questions("API", lambda: api.get(briefing).raise_for_status(), process)
-            if options.events:
-                load(slack, channel, daemon, options, chance)
-                time_questions("status", lambda: slack.command("status").answer(60), process)
-            print(daemon.log, end="")
+        with ThreadPoolExecutor() as threads:
+            beside = [threads.submit(work) for work in (run.ask, run.disturb, run.watch)]
+            run.talk(chat)
+        run.report()
+        for each in beside:
+            each.result()
 
 
 if __name__ == "__main__":

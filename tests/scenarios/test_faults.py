@@ -143,7 +143,7 @@ def test_a_database_crash_makes_it_let_go_of_chat_and_come_back(postgres, team_o
     daemon = team.start_listening()
     with team.busy():
         team.decide().wait(PATIENCE_SECONDS)
-        postgres.crash()
+        postgres.kill()
         team.decide()
         daemon.eventually(lambda: daemon.role == "standby" and not team.slack.sockets.connected)
     assert [daemon.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 503]

@@ -16,7 +16,7 @@ def capture(
     """Returns after the commit; None if no answer is due. Raises AnchorsError if not stored."""
     stored = services.store.messages
     messages = _messages(mention, group)
-    changes = [services.worker.submit(message).result() for message in messages]
+    changes = [services.worker.handle(message) for message in messages]
     now, language = services.clock(), services.settings.dingtalk.language
     # `dws` may have stored the same messages already, as private.
     opted_in = sum(stored.opt_in(message.pointer, now) for message in messages)

@@ -83,7 +83,7 @@ class Passive:
         try:
             event = self._event(fields, self._groups.passive(group_id))
             if event is not None:
-                self._services.worker.submit(event).result()
+                self._services.worker.handle(event)
         except Exception as error:
             # dws never sends it again, so it counts as a gap.
             self._condition.note_loss(f"a message was not stored ({type(error).__name__})")

@@ -9,6 +9,7 @@ from bot.chat.slack.channels import Room
 from bot.chat.slack.history import ChannelHistory, UndecidedError
 from bot.chat.slack.team import SlackTeam
 from bot.chat.slack.translate import Payload, string
+from bot.chat.slack.unread import Said, worth_reading
 from bot.services.chat.capture_worker import CaptureError
 from bot.services.chat.events import Message, ThumbsUp
 from intents.store.messages import LiveMessage
@@ -22,13 +23,15 @@ MAX_RECHECK_AGE = timedelta(days=30)
 
 
 class Backfill:
-    def __init__(self, team: SlackTeam, room: Room, since: datetime) -> None:
+    def __init__(self, team: SlackTeam, room: Room, since: datetime, until: datetime) -> None:
+        """From `until` on, the bot has been listening."""
         self._team = team
         self._room = room
-        self._since = since
+        self._since, self._until = since, until
+        self._channels = team.services.store.channels
         self._history = ChannelHistory(team, room.channel)
         self._now = team.services.clock()
-        self._events: dict[str, tuple[Message, list[ThumbsUp]]] = {}
+        self._events: dict[str, Said] = {}
         self._threads: set[str] = set()
 
     def run(self) -> bool:
@@ -51,12 +54,14 @@ class Backfill:
                     self._recheck(message)
         if failure:
             raise failure
+        self._channels.mark_read([self._room.channel.key], self._until)
         return whole
 
     def _give_oldest_first(self) -> CaptureError | None:
         """One bad message must not hold up those after it, but a failing store ends the try."""
         failures: list[CaptureError] = []
-        for message, thumbs in sorted(self._events.values(), key=lambda each: each[0].sent_at):
+        read_until = self._channels.read_until(self._room.channel.key)
+        for message, thumbs in worth_reading([*self._events.values()], read_until, self._until):
             try:
                 self._team.feed.give(message)
                 for thumb in thumbs:

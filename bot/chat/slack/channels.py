@@ -87,6 +87,10 @@ class Directory:
     def watched(self) -> list[Room]:
         return [room for room in list(self._rooms.values()) if room.watched]
 
+    def seen(self, channel_id: str) -> Room | None:
+        """As it was last seen. Asks nobody."""
+        return self._rooms.get(channel_id)
+
     def find(self, channel_id: str, *, private: bool = False) -> Room:
         """`private`: an event says so, which takes effect even if Slack cannot be asked."""
         room = self._rooms.get(channel_id) or self.reread(channel_id)

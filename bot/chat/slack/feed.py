@@ -10,6 +10,7 @@ from functools import partial
 from bot.chat.lane import Lane
 from bot.chat.slack.api import SlackApi, SlackError
 from bot.chat.slack.replies import Replies
+from bot.services.chat.capture_worker import Ahead
 from bot.services.chat.door import ChatServices
 from bot.services.chat.events import Event, Message
 from intents.model import Pointer
@@ -30,24 +31,30 @@ class Feed:
         self._replies = replies
         self._worker = services.worker
         self._marking = services.settings.slack.reaction
-        self._overtaking: dict[str, deque[Event]] = {}
+        self._overtaking: dict[str, deque[tuple[Event, Ahead]]] = {}
         self.marks = Lane("marking a message", stopping, capacity=MAX_WAITING_MARKS)
         # When the latest message given to it was sent, by Slack's clock.
         self.newest: datetime | None = None
+        # How many live events were left for history to bring back.
+        self.missed = 0
 
     def give(self, event: Event) -> MessageChange:
-        """Returns after the commit. Raises CaptureError."""
-        change = self._worker.submit(event).result()
+        """An event from the past. Returns after the commit. Raises CaptureError."""
+        # It queues for the model behind the live events, and so slows down when they pile up.
+        return self._give(event, self._worker.read_ahead(event))
+
+    def _give(self, event: Event, ahead: Ahead) -> MessageChange:
+        change = self._worker.handle(event, ahead)
         if isinstance(event, Message):
             self.newest = max(event.sent_at, self.newest or event.sent_at)
         if self._marking:
             self._mark(event, change)
         return change
 
-    def give_live(self, event: Event) -> None:
+    def give_live(self, event: Event, ahead: Ahead) -> None:
         if (overtaking := self._overtaking.get(event.pointer.channel.id)) is not None:
-            overtaking.append(event)
-        self._replies.offer(event, self.give(event))
+            overtaking.append((event, ahead))
+        self._replies.offer(event, self._give(event, ahead))
 
     @contextmanager
     def catching_up(self, channel_id: str) -> Iterator[None]:
@@ -58,8 +65,8 @@ class Feed:
         finally:
             del self._overtaking[channel_id]
         while overtaking:
-            event = overtaking.popleft()
-            self._replies.offer(event, self.give(event))
+            event, ahead = overtaking.popleft()
+            self._replies.offer(event, self._give(event, ahead))
 
     def _mark(self, event: Event, change: MessageChange) -> None:
         """A reply reaches one person, and only while they are there. The mark tells the channel."""

@@ -8,6 +8,7 @@ So an event that cannot be stored is acknowledged too, if history will bring it 
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -18,6 +19,7 @@ from bot.chat.slack.channels import Room
 from bot.chat.slack.connection import Envelope
 from bot.chat.slack.team import SlackTeam
 from bot.chat.slack.translate import Payload, part, string
+from bot.services.chat.capture_worker import Ahead
 from bot.services.chat.events import Deletion, Event, Message
 from intents.errors import AnchorsError
 
@@ -51,17 +53,29 @@ class Intake:
             envelope.acknowledge(None)
             envelope = replace(envelope, acknowledge=lambda _: True)
         wait = 0 if self._overloaded else WAIT_FOR_ROOM_SECONDS
-        accepted = self.lane.offer(partial(self._handle, envelope), wait=wait)
+        ahead = self._read_ahead(part(envelope.payload, "event"))
+        accepted = self.lane.offer(partial(self._handle, envelope, ahead), wait=wait)
         if not accepted:
+            if ahead:
+                ahead.cancel()
             if not self._overloaded:
                 logger.warning("too many events are waiting; the rest will be read from history")
             self._leave_to_history(envelope)
             self._catch_up_once_clear()
         self._overloaded = not accepted
 
-    def _handle(self, envelope: Envelope) -> None:
+    def _read_ahead(self, event: Payload) -> Ahead:
+        """Only a head start. Whether the message counts, or is malformed, is settled in turn."""
+        room = self._team.directory.seen(_channel_of(event))
+        if room and room.watched and not room.has_outsiders and event.get("type") == "message":
+            with suppress(Exception):
+                if change := translate.to_change(event, room.channel, self._team.home.url):
+                    return self._team.services.worker.read_ahead(change)
+        return None
+
+    def _handle(self, envelope: Envelope, ahead: Ahead) -> None:
         try:
-            self._store(envelope.payload)
+            self._store(envelope.payload, ahead)
         except AnchorsError as error:
             logger.warning("could not store an event, so history will be read: %s", error)
             self._failing = True
@@ -76,6 +90,7 @@ class Intake:
 
     def _leave_to_history(self, envelope: Envelope) -> None:
         self._missed_some = True
+        self._team.feed.missed += 1
         if self._is_in_history(envelope):
             envelope.acknowledge(None)
 
@@ -93,7 +108,7 @@ class Intake:
             self._missed_some = False
             self._catch_up()
 
-    def _store(self, body: Payload) -> None:
+    def _store(self, body: Payload, ahead: Ahead) -> None:
         event = part(body, "event")
         if event.get("type") == "channel_id_changed":
             old_id, new_id = string(event, "old_channel_id"), string(event, "new_channel_id")
@@ -114,7 +129,7 @@ class Intake:
             room = directory.find(channel_id, private=private)
             among_outsiders = room.has_outsiders or bool(body.get("is_ext_shared_channel"))
             if neutral := self._meaning(event, room, among_outsiders):
-                self._team.feed.give_live(neutral)
+                self._team.feed.give_live(neutral, ahead)
 
     def _changes_channel(self, event: Payload) -> bool:
         kind = string(event, "subtype") or string(event, "type")

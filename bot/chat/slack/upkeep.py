@@ -22,6 +22,9 @@ NOT_DELIVERING = (
     "Subscriptions and switch Enable Events on. This clears with the next event"
 )
 
+# These channels have been read up to this time.
+_Progress = tuple[list[str], datetime]
+
 logger = logging.getLogger(__name__)
 
 
@@ -75,7 +78,7 @@ class Heartbeat:
 
 
 class CatchUp:
-    """Reads the last 24 hours again whenever `behind` is set, and after a long silence."""
+    """Fetches the last 24 hours again whenever `behind` is set, and after a long silence."""
 
     def __init__(
         self,
@@ -93,6 +96,10 @@ class CatchUp:
         self._pace = pace
         self._events_heard = self._events_recorded = 0
         self._listed_at = time.monotonic()
+        # How many missed events history has made up for; None until it has been read.
+        self._made_up: int | None = None
+        self._progress: _Progress | None = None
+        self._recorded: _Progress | None = None
         self._end_silence()
         self.thread = threading.Thread(target=self._run, name="slack catch-up", daemon=True)
 
@@ -122,10 +129,24 @@ class CatchUp:
         if (heard := self._events_heard) != self._events_recorded:
             self._store.health.forget(DELIVERY)
             self._events_recorded = heard
+        self._record_progress()
         if time.monotonic() - self._quiet_since[0] > self._pace.quiet:
             self._probe_silence()
         elif time.monotonic() - self._listed_at > self._pace.channel_refresh:
             self._list_channels()
+
+    def _record_progress(self) -> None:
+        """A turn late, by when any break before that point has asked for a catch-up."""
+        feed, earlier = self._team.feed, self._progress
+        if feed.newest is None or feed.missed != self._made_up or self._behind.is_set():
+            return
+        self._progress = (
+            [room.channel.key for room in self._team.directory.watched()],
+            feed.newest,
+        )
+        if earlier and earlier != self._recorded:
+            self._store.channels.mark_read(*earlier)
+            self._recorded = earlier
 
     def _probe_silence(self) -> None:
         began, now = self._quiet_since[1], self._clock()
@@ -152,17 +173,19 @@ class CatchUp:
             failures.append(error)
         self._behind.clear()
         self._end_silence()
-        until = self._clock()
+        self._made_up = self._progress = None
+        missed, until = self._team.feed.missed, self._clock()
         since, whole = until - CHAT_LIFETIME, True
         for room in self._team.directory.watched():
             try:
-                whole &= Backfill(self._team, room, since).run()
+                whole &= Backfill(self._team, room, since, until).run()
             except Exception as error:
                 failures.append(error)
         if failures and not self._stopping.is_set():
             logger.warning("catching up with Slack failed: %s", describe(failures[0]))
         if failures:
             return False
+        self._made_up = missed
         if not whole:
             logger.warning("a channel had too many messages to catch up on them all")
             return True

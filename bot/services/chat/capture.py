@@ -21,7 +21,7 @@ class Capture:
         self._clock = clock
         self._keep_expired = keep_expired
         self._interpreter = Interpreter(store, clock, catalog)
-        self.reading_ahead = self._interpreter.reading_ahead
+        self.read_ahead = self._interpreter.read_ahead
         self._heard: dict[str, datetime] = {}
         self._flushed: dict[str, datetime] = {}
         self._flushed_at: datetime | None = None
@@ -49,6 +49,8 @@ class Capture:
         if self._flushed_at is None or now - self._flushed_at > HEARD_PRECISION:
             self.flush_heard()
         captured = self._interpreter.read(message)
+        if message.is_only_context:
+            return MessageChange()
         return self._record(message.pointer, captured, message.sent_at, message.edited_at)
 
     def _record(

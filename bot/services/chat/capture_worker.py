@@ -1,17 +1,20 @@
-"""The one thread that captures, in order. Doors acknowledge when its future is done."""
+"""Lets the doors' threads capture, one event at a time. Each door bounds and orders its own."""
 
 import logging
-import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from bot.services.chat.capture import Capture
 from bot.services.chat.events import Event
 from intents.errors import AnchorsError, StoreError
+from intents.reading.reader import Reading, having_read
 from intents.store.messages import MessageChange
 
-MAX_WAITING_EVENTS = 1_000
+# The model is most of a message's cost, needs no order, and runs outside Python's lock.
+READING_THREADS = 2
+
+Ahead = Future[Reading] | None
 
 logger = logging.getLogger(__name__)
 
@@ -21,58 +24,42 @@ class CaptureError(AnchorsError):
 
 
 class CaptureWorker:
-    def __init__(self, capture: Capture, before_queueing: Callable[[], None]) -> None:
+    def __init__(self, capture: Capture, before_turn: Callable[[], None]) -> None:
         self._capture = capture
-        self._before_queueing = before_queueing
-        self._waiting: queue.SimpleQueue[tuple[Event, Future[MessageChange]] | None] = (
-            queue.SimpleQueue()
-        )
-        self._thread = threading.Thread(target=self._work, name="capture", daemon=True)
-        self._gate = threading.Lock()
+        self._before_turn = before_turn
+        self._readers = ThreadPoolExecutor(READING_THREADS, "reading ahead")
+        self._turn = threading.Lock()
         self._stopped = False
 
-    def start(self) -> None:
-        self._thread.start()
-
     def stop(self) -> None:
-        """Finish the events already accepted."""
-        with self._gate:
-            self._stopped = True
-            self._waiting.put(None)
-        self._thread.join()
+        """Finish the event that is under way."""
+        self._stopped = True
+        with self._turn:
+            self._readers.shutdown(cancel_futures=True)
 
-    def submit(self, event: Event) -> Future[MessageChange]:
-        """The future is done after the commit, or fails with CaptureError.
-
-        Callbacks added to it run on the capture thread, so they must not wait for a network.
-        """
-        self._before_queueing()
-        future: Future[MessageChange] = Future()
-        with self._gate:
-            if self._stopped or self._waiting.qsize() >= MAX_WAITING_EVENTS:
-                future.set_exception(CaptureError("capture is stopping or overloaded"))
-            else:
-                self._waiting.put((event, future))
-        return future
-
-    def _work(self) -> None:
-        while (next_one := self._waiting.get()) is not None:
-            self._handle(*next_one)
-            # Or the last message would stay in memory until the next one.
-            del next_one
-
-    def _handle(self, event: Event, future: Future[MessageChange]) -> None:
-        if not future.set_running_or_notify_cancel():
-            return
+    def read_ahead(self, event: Event) -> Ahead:
+        """Starts the model on an event before its turn. The caller bounds how many wait."""
         try:
-            change = self._capture.handle(event)
+            return self._readers.submit(self._capture.read_ahead, [event])
+        except RuntimeError:
+            # It has been stopped.
+            return None
+
+    def handle(self, event: Event, ahead: Ahead = None) -> MessageChange:
+        """Returns after the commit. Raises CaptureError."""
+        self._before_turn()
+        try:
+            # Read before its turn, so that no other event waits for the model behind it.
+            reading = ahead.result() if ahead else self._capture.read_ahead([event])
+            with self._turn, having_read(reading):
+                if not self._stopped:
+                    return self._capture.handle(event)
+            cause = "capture is stopping"
         except StoreError as error:
-            failure = CaptureError(str(error))
+            cause = str(error)
         except Exception as error:
             # An unforeseen exception may quote the message.
-            failure = CaptureError(f"capture failed with {type(error).__name__}")
-        else:
-            future.set_result(change)
-            return
-        logger.error("%s", failure)
-        future.set_exception(failure)
+            cause = f"capture failed with {type(error).__name__}"
+        if not self._stopped:
+            logger.error("%s", cause)
+        raise CaptureError(cause)

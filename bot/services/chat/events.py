@@ -17,6 +17,8 @@ class Message:
     sent_at: datetime
     author: str | None = field(default=None, repr=False)
     edited_at: datetime | None = None
+    # Given again, without what came before it, only so that what follows is understood.
+    is_only_context: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

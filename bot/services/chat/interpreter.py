@@ -1,20 +1,19 @@
 """Turns chat events into intents. `Interpreter.read` is the one place that opens a message."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
 from bot.services.chat.catalog import Catalog, Known
-from bot.services.chat.events import MAX_MESSAGE_CHARACTERS, Message, ThumbsUp
+from bot.services.chat.events import MAX_MESSAGE_CHARACTERS, Event, Message, ThumbsUp
 from intents.attribution.rules import Clues, attribute, reachable
 from intents.attribution.threads import ThreadMemory
 from intents.detect.detector import Detector
 from intents.detect.turn import Detection, Turn
 from intents.model import Captured, Clock, Pointer, chat_intent
-from intents.reading.reader import reading_ahead
+from intents.reading.reader import Reading, read_ahead
 
 if TYPE_CHECKING:
     from intents.store.store import Store
@@ -51,12 +50,12 @@ class Interpreter:
         bind = partial(self._catalog.bind, reachable(known.places, mapped, mentions))
         return self._placed(self._detector.read(turn, text, mentions, bind), turn, known)
 
-    def reading_ahead(self, events: Iterable[Message | ThumbsUp]) -> AbstractContextManager[None]:
-        """Does the slow part of `read` for all of these at once. The block keeps their text."""
-        finder = self._current().finder
+    def read_ahead(self, events: Iterable[Event]) -> Reading:
+        """The slow part of `read`, for `having_read`. Any thread may call this."""
+        finder = self._catalog.known.finder
         texts = [event.text for event in events if isinstance(event, Message)]
         fitting = (text for text in texts if len(text) <= MAX_MESSAGE_CHARACTERS)
-        return reading_ahead([(text, finder.find(text)) for text in fitting])
+        return read_ahead([(text, finder.find(text)) for text in fitting])
 
     def agree(self, reaction: ThumbsUp) -> list[Captured]:
         turn = self._turn(reaction.own_pointer, reaction.author, reaction.at)

@@ -17,6 +17,7 @@ from bot.services.chat.message_lines import BadLine
 from intents.errors import AnchorsError
 from intents.model import Captured, Channel, Clock, Intent
 from intents.placed import by_decision, numbered
+from intents.reading.reader import having_read
 from intents.store.store import Store
 
 # One commit for this many events: quick, yet the daemon never waits long for the write lock.
@@ -110,7 +111,7 @@ def _read(
     agreed_to = None
     while batch := list(islice(events, BATCH)):
         read: list[tuple[Message | ThumbsUp, list[Captured]]] = []
-        with interpreter.reading_ahead(batch):
+        with having_read(interpreter.read_ahead(batch)):
             for event in batch:
                 if isinstance(event, Message):
                     read.append((event, interpreter.read(event)))
@@ -129,7 +130,7 @@ def _stored(
             time.sleep(YIELD_SECONDS)
             held_for = 0.0
         # The model is slow, and does its work before the write lock is taken.
-        with capture.reading_ahead(batch):
+        with having_read(capture.read_ahead(batch)):
             started = time.monotonic()
             with store.database.writing():
                 changes = [capture.handle(event) for event in batch]

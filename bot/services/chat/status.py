@@ -74,7 +74,7 @@ def status_report(
         ("conflicts", [lines.conflict_line(conflict) for conflict in conflicts]),
         ("from_git", [lines.line(each, lines.place(each)) for each in listed_from_git]),
         ("unnamed", [lines.unnamed_line(each) for each in unnamed.decisions]),
-        ("recently_expired", [lines.status_line(i, with_place=True) for i in expired.decisions]),
+        ("recently_expired", [lines.status_line(i, with_place=True) for i in expired]),
     )
     sections += [Section(say(heading), tuple(found)) for heading, found in extras if found]
 

@@ -50,7 +50,7 @@ class Vitals:
         self.intents = Counter("anchors_chat_intents", "Decisions captured.", registry=registry)
         self.capture_seconds = Histogram(
             "anchors_capture_seconds",
-            "From an event's arrival to its commit.",
+            "From the start of an event's turn to its commit.",
             buckets=_CAPTURE_BUCKETS,
             registry=registry,
         )

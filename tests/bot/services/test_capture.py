@@ -195,15 +195,16 @@ def test_an_erased_tag_leaves_the_file_and_its_log(sqlite_chat, tmp_path):
 
 def test_the_worker_survives_a_bad_event_and_does_not_quote_it(sqlite_chat, caplog):
     worker = CaptureWorker(sqlite_chat.capture, sqlite_chat.catalog.refresh_branches)
-    worker.start()
     sqlite_chat.git.git("branch", "feat/new")
-    bad = worker.submit(replace(sqlite_chat.write("quokka"), sent_at="quokka"))
-    good = worker.submit(sqlite_chat.write(f"{RAISE} on feat/new"))
+    with pytest.raises(CaptureError) as bad:
+        worker.handle(replace(sqlite_chat.write("quokka"), sent_at="quokka"))
+    assert "quokka" not in f"{bad.value} {bad.value.__context__} {caplog.text}"
+    good = sqlite_chat.write(f"{RAISE} on feat/new")
+    assert worker.handle(good, worker.read_ahead(good)).added[0].branch == "feat/new"
     worker.stop()
-    assert good.result().added[0].branch == "feat/new"
-    assert isinstance(bad.exception(), CaptureError)
-    assert "quokka" not in f"{bad.exception()} {caplog.text}"
-    assert isinstance(worker.submit(sqlite_chat.write(RAISE)).exception(), CaptureError)
+    late = sqlite_chat.write(RAISE)
+    with pytest.raises(CaptureError, match="stopping"):
+        worker.handle(late, worker.read_ahead(late))
 
 
 def test_the_index_of_subjects_is_erased_with_its_decisions(chat):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from intents.reading.model import WEIGHTS
-from intents.reading.reader import MAX_WINDOWS, read_statements, reading_ahead
+from intents.reading.reader import MAX_WINDOWS, having_read, read_ahead, read_statements
 from intents.reading.statement import Role, Stance
 from intents.reading.tokenizer import Tokenizer
 from intents.reading.windows import MAX_WINDOW, windows
@@ -37,7 +37,7 @@ def test_a_batch_reads_as_its_messages_do_alone():
     def read_all():
         return [[(s.stance, s.action, s.spans) for s in read_statements(text)] for text in texts]
 
-    with reading_ahead([(text, ()) for text in texts]):
+    with having_read(read_ahead([(text, ()) for text in texts])):
         together = read_all()
 
     assert any(together)

@@ -35,7 +35,6 @@ class Robot:
         worker = CaptureWorker(
             Capture(resources.store, resources.clock, catalog), catalog.refresh_branches
         )
-        worker.start()
         self._parts.callback(worker.stop)
         commands = Commands(self.store, clock, catalog, loaded.maintainers)
         self.services = ChatServices(

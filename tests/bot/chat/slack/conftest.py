@@ -42,7 +42,6 @@ class Bot:
         worker = CaptureWorker(
             Capture(resources.store, resources.clock, catalog), catalog.refresh_branches
         )
-        worker.start()
         self._running.callback(worker.stop)
         commands = Commands(self.store, clock, catalog, loaded.maintainers)
         services = ChatServices(

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.chat.slack import backfill
+from bot.chat.slack import backfill, unread
 from bot.services.chat.capture import Capture
 from intents.model import utc_now
 from tests.bot.chat.slack.phrases import PROPOSAL, RAISE, RAISED, UPGRADE, UPGRADED
@@ -156,3 +156,52 @@ def test_a_reply_in_a_thread_that_began_last_week_is_caught_up(bot, slack, infra
     slack.say(infra, RAISE, thread=old, deliver=False)
     bot.start()
     assert bot.tags() == [RAISED]
+
+
+def test_only_what_may_have_been_missed_is_read_again(bot, slack, infra, monkeypatch):
+    monkeypatch.setattr(unread, "MAX_TURNS", 2)
+    slack.sockets.retries = 0
+
+    def talk(text="lunch?", **more):
+        return slack.say(infra, text, at=ago(seconds=next(seconds)), **more).ts
+
+    seconds = iter(range(60, 0, -1))
+    talk("should we remove memcached?")
+    edited = talk()
+    idle = [talk() for _ in range(6)]
+    # Too late to agree, though it comes next once the idle talk is left out.
+    talk("+1", user=BOB)
+    parent = talk("this is about feat/session")
+    liked = [talk(), talk(), talk(), talk("should we upgrade postgres?")][-1]
+    idle += [talk() for _ in range(9)][:3]
+    talk(PROPOSAL)
+    bot.start()
+    bot.stop()
+    slack.say(infra, "+1", BOB)
+    slack.say(infra, "let's upgrade kafka", thread=parent)
+    slack.edit(infra, edited, "let's upgrade nginx")
+    slack.react(infra, liked)
+    handled, handle = set(), Capture.handle
+    monkeypatch.setattr(
+        Capture, "handle", lambda *given: handled.add(given[1].pointer.message) or handle(*given)
+    )
+    bot.start()
+    assert bot.tags() == sorted([RAISED, UPGRADED, "upgrade-kafka", "upgrade-nginx"])
+    assert [each.branch for each in bot.intents() if "kafka" in each.tag] == ["feat/session"]
+    assert handled.isdisjoint(idle)
+
+
+def test_live_events_count_as_read_unless_one_was_left_to_history(bot, slack, infra):
+    def read_until():
+        return bot.store.channels.read_until(f"slack:{infra}")
+
+    bot.start()
+    later = utc_now() + timedelta(seconds=30)
+    slack.say(infra, "lunch?", at=later).wait()
+    bot.wait(lambda: read_until() == later.replace(microsecond=0))
+    slack.failures["conversations.history"] = slack.failures["conversations.info"] = "fatal_error"
+    slack.rename(infra, "infra").wait()
+    slack.say(infra, "lunch?", at=later + timedelta(seconds=30)).wait()
+    calls = slack.calls["conversations.history"]
+    bot.wait(lambda: slack.calls["conversations.history"] > calls + 3)
+    assert read_until() == later.replace(microsecond=0)
