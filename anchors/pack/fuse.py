@@ -17,6 +17,7 @@ from anchors.pack.relationships import Relationships, usual_companions
 from anchors.pack.structure import Structure
 from anchors.pack.tagging import Tags
 from anchors.roles.cards import role_card
+from anchors.roles.subject import subject_of
 from intents.model import Intent, Source, State
 
 if TYPE_CHECKING:
@@ -135,11 +136,14 @@ def _cards(
             uses[edge.target][edge.target_symbol.partition(".")[0]] += 1
     cards = [
         role_card(
-            path,
-            code.index.facts(path),
+            subject_of(
+                path,
+                code.index.facts(path),
+                code.packages(path),
+                code.dependencies(path),
+                code.dependents(path),
+            ),
             code.roles,
-            code.packages(path),
-            code.dependencies(path),
             uses[path],
         )
         for path in paths

@@ -58,6 +58,7 @@ def pack_json(pack: Pack) -> dict[str, object]:
                 responsibility=card.responsibility,
                 key_exports=card.key_exports,
                 critical_dependencies=card.critical_dependencies,
+                used_by=card.used_by,
             )
             for card in pack.role_cards
         ],
@@ -150,9 +151,11 @@ def _relationship_lines(pack: Pack) -> Iterator[str]:
 
 def _card_lines(pack: Pack) -> Iterator[str]:
     for card in pack.role_cards:
+        purpose = (card.role if card.has_role else "", card.responsibility)
         yield (
-            f"- {code_span(card.file)}: {code_span(card.role)}"
-            + _codes(filter(None, [card.responsibility]), ", ")
+            f"- {code_span(card.file)}"
+            + _codes(filter(None, purpose), ": ")
             + _codes(card.key_exports, "; exports ")
             + _codes(card.critical_dependencies, "; depends on ")
+            + _codes(card.used_by, "; used by ")
         )

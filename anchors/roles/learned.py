@@ -1,8 +1,8 @@
-"""A linear model that guesses the role of a file that no rule fits."""
+"""A linear model that guesses the role of a source file, and knows when it is sure."""
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,8 @@ class Guess(NamedTuple):
 
 class RoleModel(NamedTuple):
     confident_lead: float
+    # The others, such as `core`, are too often wrong even with that lead.
+    sure_roles: Sequence[str]
     # For each piece of evidence, roles and their weights: `parser 41 utility -7`.
     # Kept as text, which loads several times faster than nested objects.
     weights: Mapping[str, str]
@@ -30,6 +32,9 @@ class RoleModel(NamedTuple):
                 scores[role] += int(weight) * strength
         best, second, *_ = sorted(scores, key=lambda role: (-scores[role], role))
         return Guess(best, scores[best] - scores[second])
+
+    def is_sure_of(self, guess: Guess) -> bool:
+        return guess.lead >= self.confident_lead and guess.role in self.sure_roles
 
 
 @cache

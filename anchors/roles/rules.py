@@ -1,7 +1,7 @@
-"""Gives a file its role, from rules about its path, its name and what it imports."""
+"""Rules about a file's path, name and imports: the team's, and the shipped ones."""
 
 import tomllib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ MAX_TEAM_RULES = 200
 MAX_TEXT_LENGTH = 200
 MAX_WILDCARDS = 6
 
-_SHIPPED = Path(__file__).with_name("rules.toml")
+_RULES, _HINTS = "rules.toml", "hints.toml"
 _TEXT_KEYS = ("name", "responsibility")
 _LIST_KEYS = ("paths", "words", "last_words", "imports")
 _LEARNED_CHOICES = ("off", "confident", "all")
@@ -29,6 +29,13 @@ class FileRole(NamedTuple):
 UNKNOWN = FileRole("unknown", "")
 
 
+class _Name(NamedTuple):
+    path: str
+    words: Sequence[str]
+    # Its own folder, unless it is at the top.
+    folder: Sequence[str]
+
+
 class _RoleRule(NamedTuple):
     role: FileRole
     paths: PathPatterns
@@ -36,6 +43,13 @@ class _RoleRule(NamedTuple):
     last_words: frozenset[str]
     # Each package followed by `/` and by `.`.
     imports: tuple[str, ...]
+
+    def fits_name(self, name: _Name) -> bool:
+        return (
+            not self.last_words.isdisjoint((*name.words[-1:], *name.folder))
+            or not self.words.isdisjoint((*name.words, *name.folder))
+            or self.paths.fit(name.path)
+        )
 
     def fits_imports(self, packages: Collection[str]) -> bool:
         return bool(self.imports) and any(f"{name}/".startswith(self.imports) for name in packages)
@@ -50,49 +64,76 @@ class RoleRules:
         # Which of the learned model's guesses a card may show.
         self.learned = next((t["learned"] for t in tables if "learned" in t), "confident")
 
-    def role_of(self, path: str, packages: Collection[str] = ()) -> FileRole:
-        plain = _as_matched(path)
-        *folders, name = plain.split("/")
-        own_words = parts_of(name.rpartition(".")[0] or name)
-        last_words = {*own_words[-1:], *(folder.lower() for folder in folders[-1:])}
-        words = {*own_words, *last_words}
-        for rules, matched in ((self._team, path), (_shipped_rules(), plain)):
-            for rule in rules:
-                if rule.words & words or rule.last_words & last_words or rule.paths.fit(matched):
-                    return rule.role
-            for rule in rules:
-                if rule.fits_imports(packages):
-                    return rule.role
-        return UNKNOWN
+    def role_of(self, path: str) -> FileRole:
+        """By path alone: enough to tell the product from its docs, fixtures and the like."""
+        return self.teams_role(path) or _first_fit(_shipped(_RULES), _name_of(path), ()) or UNKNOWN
+
+    def teams_role(self, path: str, packages: Collection[str] = ()) -> FileRole | None:
+        if not self._team:
+            return None
+        return _first_fit(self._team, _name_of(path)._replace(path=path), packages)
 
     def knows_package(self, package: str) -> bool:
-        return any(rule.fits_imports([package]) for rule in (*self._team, *_shipped_rules()))
+        return any(rule.fits_imports([package]) for rule in (*self._team, *_shipped(_HINTS)))
+
+
+def hints_about(path: str, packages: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each role that a shipped convention suggests, after the way in which it fits."""
+    name = _name_of(path)
+    if rule_says := _first_fit(_shipped(_RULES), name, ()):
+        yield "rule", rule_says.name
+    rules = (*_shipped(_RULES), *_shipped(_HINTS))
+    yield "first", (_first_fit(rules, name, packages) or UNKNOWN).name
+    for rule in rules:
+        ways = {
+            "name": not rule.last_words.isdisjoint(name.words[-1:]),
+            "folder": not rule.last_words.isdisjoint(name.folder),
+            "path": rule.paths.fit(name.path),
+            "import": rule.fits_imports(packages),
+        }
+        yield from ((way, rule.role.name) for way, fits in ways.items() if fits)
+
+
+def shipped_role(name: str) -> FileRole:
+    rules = (rule for file in (_RULES, _HINTS) for rule in _shipped(file))
+    return next(rule.role for rule in rules if rule.role.name == name and rule.role.responsibility)
 
 
 @lru_cache(maxsize=20_000)
 def is_test(path: str) -> bool:
-    return _test_patterns().fit(_as_matched(path))
+    return _test_patterns().fit(plain_path(path))
 
 
-def _as_matched(path: str) -> str:
+def plain_path(path: str) -> str:
     language = language_for(path)
     return language.path_for_roles(path) if language else path
 
 
-def shipped_role(name: str) -> FileRole:
-    return next(rule.role for rule in _shipped_rules() if rule.role.name == name)
+def _name_of(path: str) -> _Name:
+    plain = plain_path(path)
+    *folders, name = plain.split("/")
+    words = parts_of(name.rpartition(".")[0] or name)
+    return _Name(plain, words, [folder.lower() for folder in folders[-1:]])
+
+
+def _first_fit(
+    rules: Sequence[_RoleRule], name: _Name, packages: Collection[str]
+) -> FileRole | None:
+    by_name = next((rule.role for rule in rules if rule.fits_name(name)), None)
+    return by_name or next((rule.role for rule in rules if rule.fits_imports(packages)), None)
 
 
 @cache
 def _test_patterns() -> PathPatterns:
-    return next(rule.paths for rule in _shipped_rules() if rule.role.name == "test")
+    return next(rule.paths for rule in _shipped(_RULES) if rule.role.name == "test")
 
 
 @cache
-def _shipped_rules() -> tuple[_RoleRule, ...]:
-    rules = _parse_rules(tomllib.loads(_SHIPPED.read_text(encoding="utf-8"))["roles"])
+def _shipped(file: str) -> tuple[_RoleRule, ...]:
+    text = Path(__file__).with_name(file).read_text(encoding="utf-8")
+    rules = _parse_rules(tomllib.loads(text)["roles"])
     described = {rule.role.name: rule.role for rule in rules if rule.role.responsibility}
-    return tuple(rule._replace(role=described[rule.role.name]) for rule in rules)
+    return tuple(rule._replace(role=described.get(rule.role.name, rule.role)) for rule in rules)
 
 
 def _tables(tables: object) -> Sequence[dict[str, object]]:

@@ -28,7 +28,7 @@ export function roleRows(pack: Pack, file: string): Row[] {
   const exports = (card.key_exports ?? []).map((label) => ({ label }));
   const dependencies = (card.critical_dependencies ?? []).map((label) => ({ label, file: label }));
   return [
-    { label: card.role, detail: file, icon: "tag" },
+    { label: card.role === "unknown" ? "No sure role" : card.role, detail: file, icon: "tag" },
     ...(card.responsibility ? [{ label: card.responsibility, icon: "info" }] : []),
     ...group("Key exports", exports),
     ...group("Depends on", dependencies),

@@ -133,7 +133,8 @@ def test_what_a_decision_rules_out(decision, ruled_out):
 def test_a_role_card(shop):
     assert by_file(pack_of(shop)["role_cards"])["src/middleware/auth.ts"] == {
         "file": "src/middleware/auth.ts",
-        "role": "middleware",
+        # Its folder says middleware and its name authentication.
+        "role": "unknown",
         "responsibility": "Checks the session before each route.",
         "key_exports": ["validateSession"],
         "critical_dependencies": [STORE],

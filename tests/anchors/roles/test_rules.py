@@ -1,7 +1,7 @@
 import pytest
 
 from anchors.roles.patterns import PathPatterns
-from anchors.roles.rules import RoleRules
+from anchors.roles.rules import RoleRules, hints_about
 from bot.config_file import NamedFile
 from bot.services.code.settings import load_code_settings
 from intents.errors import SettingsError
@@ -33,7 +33,7 @@ from intents.errors import SettingsError
         ("web/vite.config.ts", [], "build"),
         ("src/mail/mail.config.ts", [], "configuration"),
         ("src/i18n/pl.json", [], "asset"),
-        ("web/assets/js/checkout.js", [], "unknown"),
+        ("web/assets/js/checkout.js", [], "ui"),
         ("backend/billing.py", [], "unknown"),
         ("lib/get-next-version.js", [], "unknown"),
         ("lib/configFiles.js", [], "unknown"),
@@ -41,8 +41,13 @@ from intents.errors import SettingsError
         ("src/contest.py", ["redistribute"], "unknown"),
     ],
 )
-def test_shipped_roles(path, packages, role):
-    assert RoleRules().role_of(path, packages).name == role
+def test_the_first_convention_that_fits(path, packages, role):
+    assert ("first", role) in hints_about(path, packages)
+
+
+def test_a_hint_gives_no_role():
+    assert ("folder", "handler") in hints_about("app/handlers/login.py", [])
+    assert RoleRules().role_of("app/handlers/login.py").name == "unknown"
 
 
 @pytest.mark.parametrize(
@@ -73,8 +78,8 @@ def test_a_teams_rules_come_first(tmp_path):
     text = '[[roles]]\nname = "billing"\nimports = "stripe"\nresponsibility = "Pays"\n'
     text += '[heat]\ncalls = "c.csv"'
     loaded = settings(tmp_path, text)
-    assert loaded.roles.role_of("src/client.ts", ["stripe"]) == ("billing", "Pays")
-    assert loaded.roles.role_of("src/client.ts").name == "client"
+    assert loaded.roles.teams_role("src/client.ts", ["stripe"]) == ("billing", "Pays")
+    assert loaded.roles.role_of("docs/client.ts").name == "documentation"
     assert loaded.calls_file == tmp_path / "c.csv"
 
 

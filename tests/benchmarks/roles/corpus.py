@@ -1,39 +1,34 @@
 """Joins the role labels with the files that they point to."""
 
+import hashlib
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 import click
 
 from anchors.graph.graph import open_graph
 from anchors.index.index import open_index
-from anchors.languages.facts import FileFacts
-from anchors.languages.registry import is_code
-from anchors.roles.rules import UNKNOWN, RoleRules, is_test
+from anchors.roles.cards import is_for_the_model
+from anchors.roles.subject import Subject, subject_of
 from intents.errors import AnchorsError
 
 HELD_OUT = Path(__file__).with_name("held_out")
-# A wrong role misleads and `unknown` does not, so one wrong guess cancels this many right ones.
-WRONG_COSTS = 2
+# So that no repository outweighs the others.
+MAX_DRAWN = 50
 
 
 @dataclass(frozen=True)
 class Example:
     repository: str
-    path: str
-    facts: FileFacts
-    packages: list[str]
-    # What the shipped rules say.
-    ruled: str
-    label: str | None
-
-    @property
-    def is_left_unknown(self):
-        return self.ruled == UNKNOWN.name
+    file: Subject
+    label: str
+    # At random. The others were labelled for being hard.
+    is_drawn: bool
 
     @property
     def is_source(self):
-        return is_code(self.path) and not is_test(self.path)
+        return is_for_the_model(self.file.path)
 
 
 def read_labels(file):
@@ -43,11 +38,15 @@ def read_labels(file):
     return repository, commit, dict(row.split("\t") for row in rows)
 
 
+def drawing_orders(paths):
+    """The source files and the others, each in the order in which they are drawn."""
+    shuffled = sorted(paths, key=lambda path: hashlib.sha256(path.encode()).digest())
+    return [[p for p in shuffled if is_for_the_model(p) == wanted] for wanted in (True, False)]
+
+
 def read_examples(split, clones):
-    """Every indexed file of the split's repositories, labelled or not."""
-    rules = RoleRules()
-    for file in sorted(split.glob("*.tsv")):
-        repository, commit, labels = read_labels(file)
+    for labels_file in sorted(split.glob("*.tsv")):
+        repository, commit, labels = read_labels(labels_file)
         clone = clones / repository
         if not clone.is_dir():
             raise click.ClickException(f"clone {repository} into {clone}")
@@ -57,8 +56,9 @@ def read_examples(split, clones):
             raise click.ClickException(f"{clone}: {error}") from None
         with index:
             graph = open_graph(index)
-            for path in index.files:
-                packages = list(graph.external(path))
-                ruled = rules.role_of(path, packages).name
-                facts = index.facts(path)
-                yield Example(repository, path, facts, packages, ruled, labels.get(path))
+            orders = drawing_orders(index.files)
+            drawn = {p for o in orders for p in takewhile(labels.__contains__, o[:MAX_DRAWN])}
+            for path in filter(index.files.__contains__, labels):
+                around = graph.external(path), graph.dependencies(path), graph.dependents(path)
+                file = subject_of(path, index.facts(path), *around)
+                yield Example(repository, file, labels[path], path in drawn)

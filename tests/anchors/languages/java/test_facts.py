@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from anchors.languages.parse import parse_facts
 from anchors.languages.registry import BY_DIALECT
-from anchors.roles.rules import RoleRules
+from anchors.roles.rules import RoleRules, hints_about
 from tests.anchors.languages.java.shop import CONTROLLER, FILES, ORDER, SERVICE
 
 SOURCE = """package a.b;
@@ -119,5 +119,5 @@ def test_the_package_is_the_same_with_and_without_a_parse(source, package):
 )
 def test_a_role_comes_from_the_class_and_not_from_its_package(name, imports, role):
     path = f"src/main/java/com/example/demo/{name}.java"
-    assert RoleRules().role_of(path, imports.split()).name == role
+    assert ("first", role) in hints_about(path, imports.split())
     assert RoleRules().role_of(path.replace("main", "test")).name == "test"
