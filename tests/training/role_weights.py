@@ -26,11 +26,12 @@ PENALTY = 0.05
 MIN_REPOSITORIES = 3
 SCALE = 1000
 MIN_WEIGHT = 8
-FOLDS = 8
-# Above nine in ten, since the hints were written with these repositories in view.
-MIN_PRECISION = 0.94
-# Lower, since a single role has too few files to be judged closely.
-MIN_ROLE_PRECISION = 0.85
+FOLDS = 6
+# Far above nine in ten, since the hints were written with these repositories in view: a model
+# that validated at 94% was right for 84% on new ones.
+MIN_PRECISION = 0.97
+# Each role must earn its place, among the guesses that are together right this often.
+MIN_ROLE_PRECISION, JUDGED_AT = 0.9, 0.95
 
 
 @click.command(help=__doc__)
@@ -44,10 +45,10 @@ def main(clones, without):
     ]
     verdicts = sorted(cross_validate(examples), key=lambda verdict: -verdict[0].lead)
     by_role = defaultdict(list)
-    for guess, is_right in surest(verdicts):
+    for guess, is_right in surest(verdicts, JUDGED_AT):
         by_role[guess.role].append(is_right)
     roles = sorted(role for role, own in by_role.items() if mean(own) >= MIN_ROLE_PRECISION)
-    given = surest([verdict for verdict in verdicts if verdict[0].role in roles])
+    given = surest([verdict for verdict in verdicts if verdict[0].role in roles], MIN_PRECISION)
     for role, own in sorted(by_role.items()):
         click.echo(f"  {role:<16} {sum(own)} of {len(own)}{'' if role in roles else ', withheld'}")
     for title, part in (("all", verdicts), ("sure", given)):
@@ -61,10 +62,10 @@ def main(clones, without):
         click.echo(f"{len(model.weights)} features from {len(examples)} files")
 
 
-def surest(verdicts):
+def surest(verdicts, precision):
     """As many of the first as are right often enough."""
     rights = enumerate(accumulate(is_right for _, is_right in verdicts), start=1)
-    return verdicts[: max(count for count, right in rights if right >= MIN_PRECISION * count)]
+    return verdicts[: max(count for count, right in rights if right >= precision * count)]
 
 
 def cross_validate(examples):
