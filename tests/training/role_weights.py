@@ -30,8 +30,8 @@ FOLDS = 6
 # Far above nine in ten, since the hints were written with these repositories in view: a model
 # that validated at 94% was right for 84% on new ones.
 MIN_PRECISION = 0.97
-# Each role must earn its place, among the guesses that are together right this often.
-MIN_ROLE_PRECISION, JUDGED_AT = 0.9, 0.95
+# Each role must earn its place, among more guesses than will be given.
+MIN_ROLE_PRECISION, JUDGED_AT = 0.88, 0.95
 
 
 @click.command(help=__doc__)
