@@ -21,7 +21,7 @@ def test_a_decision_pulls_in_code_that_the_branch_never_touched(shop):
     assert structure[CLIENT]["intents"] == ["increase-redis-pool"]
     assert structure["config/app.yaml"]["config_keys"][-1] == "redis.pool.size"
     assert pack["related_files"][:2] == [CLIENT, "config/app.yaml"]
-    assert by_file(pack["role_cards"])[CLIENT]["role"] == "storage"
+    assert by_file(pack["role_cards"])[CLIENT]["critical_dependencies"] == ["ioredis"]
 
 
 def test_a_chat_intent_is_an_unconfirmed_report_with_source_and_expiry(shop):
