@@ -43,6 +43,10 @@ test("the side bar has the file's role, intents and impact", async () => {
   ]);
 });
 
+test("a card without a role says so", async () => {
+  assert.equal(roleRows(await anchors.packOfFile(AWKWARD_NAME), AWKWARD_NAME)[0]?.label, "No sure role");
+});
+
 test("a name that looks like an option or shell code is a name", async () => {
   assert.equal((await anchors.impact(AWKWARD_NAME))[0]?.file, AWKWARD_NAME);
   assert.equal(roleRows(await anchors.packOfFile(AWKWARD_NAME), AWKWARD_NAME)[0]?.detail, AWKWARD_NAME);
