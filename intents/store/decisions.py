@@ -48,7 +48,9 @@ class Decisions:
 
     def ended_by(self, scope: Scope, later: PlacedDecision, now: datetime) -> list[PlacedDecision]:
         rows = [each.row for each in later.intents]
-        return self._matching(scope, now, intents.c.superseded_by.in_(rows))
+        # A retraction is stored as superseded by itself.
+        ended = intents.c.superseded_by.in_(rows) & intents.c.id.not_in(rows)
+        return self._matching(scope, now, ended)
 
     def since(self, scope: Scope, since: datetime, now: datetime) -> list[PlacedDecision]:
         """In any state, oldest first: those made, live or merged at some time since then."""

@@ -1,4 +1,4 @@
-"""Finds the keys, folders and names that a person could give a decision."""
+"""Finds the keys, folders, names and branches that a person could give a decision."""
 
 import hashlib
 import heapq
@@ -17,6 +17,7 @@ from intents.placed import PlacedDecision
 
 MAX_KEYS = 20
 MAX_NAMES = 15
+MAX_BRANCHES = 15
 MAX_QUERY_CHARACTERS = 200
 MAX_QUERY_WORDS = 8
 # What a choice of a Slack menu can carry. A longer key travels as its checksum.
@@ -79,6 +80,28 @@ class Choices:
             for terms in dict.fromkeys(tuple(dict.fromkeys(each)) for each in found if each)
         )
         return [Menu(self._say("known_words"), buttons)]
+
+    def branches(self, typed: str) -> list[Menu]:
+        """Those of its own repositories first, and of those the last worked on."""
+        words, placed = _words(typed), self._placed
+        current = {each.branch for each in placed.places}
+        ranked = sorted(
+            (
+                repository.name not in placed.repositories,
+                -active.committed_at.timestamp()
+                if (active := repository.activity.get(name))
+                else 0,
+                name,
+            )
+            for repository in self._repositories
+            if words or repository.name in placed.repositories
+            for name in repository.branches
+            if current != {name} and _count(words, name.lower()) == len(words)
+        )
+        names = list(dict.fromkeys(name for *_, name in ranked))[:MAX_BRANCHES]
+        choices = tuple(Button(name, f"move {placed.id} {name}") for name in names)
+        none = (Button(self._say("no_branch"), f"move {placed.id} none"),) * any(current)
+        return [Menu(self._say("branches"), choices), Menu(self._say("none_of_these"), none)]
 
     def _ranked(self, repository: KnownRepository, words: list[str]) -> Iterator[tuple[_Rank, Key]]:
         """Names alone are searched: a match on a value would tell that a guess was right."""

@@ -13,12 +13,11 @@ from bot.services.chat.conflicts import conflicts_by_decision
 from bot.services.chat.listening import MAX_UNNOTICED_GAP
 from bot.services.chat.status_query import StatusQuery
 from bot.services.reports.intent_lines import IntentLines
-from bot.services.reports.listing import intents_report
 from bot.services.reports.report import Button, CodeSpan, Line, Report, Section
 from bot.services.reports.wording import CommandError, Wording, platform_name
 from intents.attribution.place import KnownRepository
 from intents.merge.reversals import Conflict
-from intents.model import CHAT_LIFETIME, IN_FORCE, Intent, Source
+from intents.model import CHAT_LIFETIME, IN_FORCE, Source
 from intents.placed import by_decision
 from intents.store.decisions import DecisionPage
 from intents.store.health import Condition, is_organization, repository_component
@@ -51,7 +50,7 @@ def status_report(
     page_size: int = MAX_IN_FORCE,
 ) -> Report:
     say = Wording(caller.language, now)
-    lines = IntentLines(say, places)
+    lines = IntentLines(say, with_move=True)
     channels = visible_channels(caller, store)
     names = [place.name for place in places]
     query = query.understood(store, names, now)
@@ -142,16 +141,6 @@ def _conflicts_in(
     return list(islice(filter(None, on_branch), MAX_OF_OTHER_KINDS))
 
 
-def captured_report(intents: Sequence[Intent], language: str, now: datetime) -> Report:
-    """The answer to a message that was addressed to the bot."""
-    say = Wording(language, now)
-    return (
-        intents_report(say("captured"), intents, say)
-        if intents
-        else Report(say("nothing_captured"))
-    )
-
-
 def _health_notes(
     store: Store, places: Sequence[KnownRepository], channels: Collection[str] | None, say: Wording
 ) -> Iterator[str]:
@@ -177,7 +166,7 @@ def _health_notes(
         yield say("sync_problem", repository=name, problem=failing[name])
     if rest := names[MAX_SYNC_PROBLEMS:]:
         shown = shorten(", ".join(rest), MAX_FAILING_CHARACTERS, placeholder=" …")
-        yield say("sync_problem", repository=shown, problem="→ anchors doctor")
+        yield say("more_sync_problems", repositories=shown)
 
 
 def _chat_notes(condition: Condition, say: Wording) -> Iterator[str]:

@@ -11,7 +11,7 @@ from bot.services.chat.catalog import Catalog
 from bot.services.chat.choices import ABRIDGED, Choices
 from bot.services.chat.commands import Commands
 from bot.services.chat.events import Deletion, Event, ThumbsUp
-from bot.services.reports.cards import Cards, is_lift, number_and_tag
+from bot.services.reports.cards import Cards, number_and_tag
 from bot.services.reports.report import Button, Line, Menu, Report, Section
 from bot.services.reports.wording import Wording
 from intents.model import Channel, Clock, State
@@ -29,7 +29,7 @@ MAX_UNNAMED = 5
 _NUMBER = r"(\d{1,9})"
 _PAGE = re.compile(rf"page {_NUMBER}")
 _CORRECTION = re.compile(rf"[a-z]+ {_NUMBER}\b")
-_SEARCH = re.compile(rf"(bind|name) {_NUMBER}")
+_SEARCH = re.compile(rf"(bind|name|move) {_NUMBER}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,7 +96,7 @@ class Understanding:
             return None
         cards, switch = Cards(say, self._catalog.zone_of), self._switch(caller, say)
         sections = tuple(
-            cards.card(each, *[switch] * (each is decisions[-1]), lifted=self._lifted(caller, each))
+            cards.card(each, *[switch] * (each is decisions[-1]), ended=self._ended(caller, each))
             for each in decisions
         )
         hidden = len(numbers[MAX_IN_REPLY:])
@@ -136,7 +136,8 @@ class Understanding:
         found = _SEARCH.fullmatch(command)
         if not found or not (choices := self._choices(caller, int(found[2]))):
             return []
-        return choices.keys(typed) if found[1] == "bind" else choices.names(typed)
+        searches = {"bind": choices.keys, "name": choices.names, "move": choices.branches}
+        return searches[found[1]](typed)
 
     def _outcome(self, caller: Caller, outcome: Report, clicked: str) -> Section:
         """A dismissed decision leaves the list, so it is shown once more, to undo a slip."""
@@ -147,8 +148,8 @@ class Understanding:
             return Section(None, (Line((*number_and_tag(placed), "→", outcome.title)),))
         return _said(outcome.title)
 
-    def _lifted(self, caller: Caller, placed: PlacedDecision) -> list[PlacedDecision]:
-        if not is_lift(placed.lead):
+    def _ended(self, caller: Caller, placed: PlacedDecision) -> list[PlacedDecision]:
+        if not placed.lead.decision.is_retraction:
             return []
         return self._store.decisions.ended_by(self._scope(caller), placed, self._clock())
 

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta, tzinfo
 from bot.services.reports.intent_lines import SEPARATOR, IntentLines
 from bot.services.reports.report import Button, CodeSpan, Control, Line, Link, Part, Search, Section
 from bot.services.reports.wording import Wording
-from intents.model import EVERYTHING, Action, Channel, Intent, Key, State
+from intents.model import EVERYTHING, Channel, Intent, Key, State
 from intents.placed import PlacedDecision
 
 MAX_KEYS_SHOWN = 5
@@ -32,10 +32,10 @@ class Cards:
         self._lines = IntentLines(say)
 
     def card(
-        self, placed: PlacedDecision, *more: Control, lifted: Sequence[PlacedDecision] = ()
+        self, placed: PlacedDecision, *more: Control, ended: Sequence[PlacedDecision] = ()
     ) -> Section:
-        """`lifted`: the freezes that it ended, if it is a lift."""
-        *lines, last = self._heading(placed), *self._body(placed, lifted)
+        """`ended`: what it lifted or took back, if it is a retraction."""
+        *lines, last = self._heading(placed), *self._body(placed, ended)
         return Section(None, (*lines, replace(last, controls=(*self.controls(placed), *more))))
 
     def controls(self, placed: PlacedDecision) -> Iterator[Control]:
@@ -45,7 +45,7 @@ class Cards:
             if intent.decision.is_named:
                 yield Button(say("right_after_all"), f"confirm {number}")
             return
-        if is_lift(intent) or intent.state is State.SUPERSEDED:
+        if intent.decision.is_retraction or intent.state is State.SUPERSEDED:
             yield Button(say("wrong"), f"drop {number}")
             return
         if not intent.decision.is_named:
@@ -109,21 +109,21 @@ class Cards:
         state = say("standing") if intent.standing else say(f"state_{intent.state}")
         if intent.state is State.PENDING:
             state = say("state_confirmed" if intent.confirmed else "state_unconfirmed")
-        if is_lift(intent) and intent.state is not State.DISMISSED:
-            return say("state_lift")
+        if intent.decision.is_retraction and intent.state is not State.DISMISSED:
+            return say("state_retraction")
         if end is None or end <= say.now or intent.state in (State.DISMISSED, State.SUPERSEDED):
             return state
         if end == intent.kept_until:
             return say("kept_until", end=self.day(end.astimezone(self._zone_of(intent.channel))))
         return f"{state}, {say('left', duration=say.duration(end - say.now))}"
 
-    def _body(self, placed: PlacedDecision, lifted: Sequence[PlacedDecision]) -> Iterator[Line]:
+    def _body(self, placed: PlacedDecision, ended: Sequence[PlacedDecision]) -> Iterator[Line]:
         say = self._say
         if placed.lead.state is State.DISMISSED:
             return
-        if is_lift(placed.lead):
-            named = [part for each in lifted[:MAX_KEYS_SHOWN] for part in number_and_tag(each)]
-            yield Line((say("card_lifted" if lifted else "card_lifted_none"), *named))
+        if placed.lead.decision.is_retraction:
+            named = [part for each in ended[:MAX_KEYS_SHOWN] for part in number_and_tag(each)]
+            yield Line((say("card_ended" if ended else "card_ended_none"), *named))
         elif not placed.lead.decision.is_named:
             yield Line((say("card_unnamed"),))
         elif _is_unsure(placed):
@@ -175,10 +175,6 @@ class Cards:
 
 def number_and_tag(placed: PlacedDecision) -> tuple[Part, Part]:
     return f"[{placed.id}]", CodeSpan(placed.tag)
-
-
-def is_lift(intent: Intent) -> bool:
-    return intent.decision.action is Action.UNFREEZE
 
 
 def _is_unsure(placed: PlacedDecision) -> bool:

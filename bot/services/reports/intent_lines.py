@@ -2,12 +2,20 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from bot.services.reports.report import Button, CodeSpan, Line, Link, Menu, Part, Section
+from bot.services.reports.report import (
+    Button,
+    CodeSpan,
+    Control,
+    Line,
+    Link,
+    Menu,
+    Part,
+    Search,
+    Section,
+)
 from bot.services.reports.wording import Wording, platform_name
-from intents.attribution.place import KnownRepository
 from intents.merge.reversals import Conflict
 from intents.model import Intent, Key, Source, State
 from intents.placed import PlacedDecision
@@ -15,7 +23,6 @@ from intents.placed import PlacedDecision
 if TYPE_CHECKING:
     from intents.store.health import Gap
 
-MAX_MOVE_CHOICES = 15
 MAX_KEYS_SHOWN = 3
 # Of repositories or branches. More are counted.
 MAX_NAMES_SHOWN = 4
@@ -23,9 +30,9 @@ SEPARATOR = "·"
 
 
 class IntentLines:
-    def __init__(self, say: Wording, places: Sequence[KnownRepository] = ()) -> None:
+    def __init__(self, say: Wording, *, with_move: bool = False) -> None:
         self._say = say
-        self._places = {place.name: place for place in places}
+        self._with_move = with_move
 
     def by_branch(
         self, decisions: Iterable[PlacedDecision], line: Callable[[PlacedDecision], Line]
@@ -142,7 +149,7 @@ class IntentLines:
             parts.append(Link(self._say("in_git"), record))
         return parts
 
-    def _controls(self, placed: PlacedDecision) -> tuple[Button | Menu, ...]:
+    def _controls(self, placed: PlacedDecision) -> tuple[Control, ...]:
         intent = placed.lead
         if intent.source is not Source.CHAT or intent.state is State.DISMISSED:
             return ()
@@ -150,9 +157,11 @@ class IntentLines:
         if intent.state is State.UNNAMED or intent.standing:
             return (drop,)
         keep = () if intent.kept else (Button(self._say("keep"), f"keep {placed.id}"),)
-        is_settled = intent.state in (State.RECORDED, State.ARCHIVED)
-        menus = () if is_settled else (*self.key_menu(placed), *self._move_menu(placed))
-        return (*keep, drop, *menus)
+        if intent.state in (State.RECORDED, State.ARCHIVED):
+            return (*keep, drop)
+        move = Search(self._say("move"), f"move {placed.id}", self._say("branch_hint"))
+        is_movable = self._with_move or any(each.branch for each in placed.places)
+        return (*keep, drop, *self.key_menu(placed), *[move] * is_movable)
 
     def key_menu(self, placed: PlacedDecision) -> tuple[Menu, ...]:
         """By number, since a button's value is short."""
@@ -160,18 +169,6 @@ class IntentLines:
         numbered = enumerate(placed.candidates if is_open else (), start=1)
         choices = tuple(Button(self._key(placed, k), f"bind {placed.id} {n}") for n, k in numbered)
         return (Menu(self._say("bind"), choices),) if choices else ()
-
-    def _move_menu(self, placed: PlacedDecision) -> tuple[Menu, ...]:
-        known = [self._places[name] for name in placed.repositories if name in self._places]
-        active = [(at.committed_at, name) for p in known for name, at in p.activity.items()]
-        ordered = [name for _, name in sorted(active, key=itemgetter(0), reverse=True)]
-        ordered += sorted({name for place in known for name in place.branches})
-        branches = {each.branch for each in placed.places}
-        others = [name for name in dict.fromkeys(ordered) if branches != {name}]
-        choices = [Button(b, f"move {placed.id} {b}") for b in others[:MAX_MOVE_CHOICES]]
-        if any(branches):
-            choices.append(Button(self._say("no_branch"), f"move {placed.id} none"))
-        return (Menu(self._say("move"), tuple(choices)),) if choices else ()
 
 
 def _by_place(placed: PlacedDecision) -> tuple[int, tuple[str, ...], bool, str]:

@@ -6,7 +6,6 @@ import pytest
 from bot.services.chat.commands import is_command
 from bot.services.chat.durations import parse_duration
 from bot.services.chat.listening import Listening
-from bot.services.reports.report import Menu
 from bot.services.reports.wording import CommandError, phrases
 from tests.bot.services.chat import LOWER, OPS, RAISE, SECRET
 
@@ -50,9 +49,7 @@ def test_a_conflict_shows_only_to_those_who_can_see_both_sides(chat):
 def test_every_control_in_status_is_a_working_command(sqlite_chat):
     sqlite_chat.say(f"{RAISE} on feat/session")
     keep, drop, move = sqlite_chat.reply("status").report.sections[0].lines[0].controls
-    assert isinstance(move, Menu)
-    assert [choice.text for choice in move.choices] == ["feat/OPS-12-cache", "main", "no branch"]
-    sqlite_chat.command(move.choices[1].command)
+    sqlite_chat.command(f"{move.command} main")
     assert sqlite_chat.places() == [("shop", "main", "moved")]
     for button, state in ((keep, "kept"), (drop, "dismissed")):
         sqlite_chat.command(button.command)

@@ -120,7 +120,7 @@ def test_a_freeze_shows_its_places_takes_another_and_a_wrong_lift_is_undone(sqli
     assert "Frozen: services.payments in compose.yml · shop" in shown(1)
     assert "Another place" in controls(service(chat).reply(CALLER, [1]))
     chat.say("lifting the freeze on payments")
-    assert "It lifted [1] freeze-payments" in shown(2)
+    assert "It ended [1] freeze-payments" in shown(2)
     assert list(controls(service(chat).reply(CALLER, [2]))) == ["Wrong", "Stop replying to me"]
     service(chat).run(CALLER, "drop 2")
     assert chat.pack() == ["freeze-payments"]
@@ -130,3 +130,22 @@ def test_a_freeze_shows_its_places_takes_another_and_a_wrong_lift_is_undone(sqli
     [whole] = [each[2] for each in offered(chat, "bind 1") if each[1] == "The whole repository"]
     service(chat).run(CALLER, whole)
     assert "Frozen: the whole repository · shop" in shown(1)
+
+
+def test_taking_a_decision_back_shows_which_and_offers_no_key(sqlite_chat):
+    chat = sqlite_chat
+    chat.say(RAISE)
+    chat.say("scratch that")
+    reply = service(chat).reply(CALLER, [2])
+    assert plain_text(reply).endswith("ends a decision\n  It ended [1] increase-redis-pool")
+    assert list(controls(reply)) == ["Wrong", "Stop replying to me"]
+
+
+def test_move_offers_the_other_branches_and_narrows_them_as_one_types(sqlite_chat):
+    chat = sqlite_chat
+    chat.say(f"{RAISE} on feat/session")
+    labels = [label for _, label, _ in offered(chat, "move 1")]
+    assert labels == ["feat/OPS-12-cache", "main", "no branch"]
+    [(_, _, command), _] = offered(chat, "move 1", "ops 12")
+    chat.command(command)
+    assert chat.places() == [("shop", "feat/OPS-12-cache", "moved")]

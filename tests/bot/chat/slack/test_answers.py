@@ -80,7 +80,7 @@ def test_controls_run_as_the_person_who_clicked(bot, slack, infra):
     assert RAISED not in shown(slack.click(dismiss, other).answer())
     assert bot.intents()[0].state is State.PENDING
 
-    answer = slack.click(move, BOB).answer()
+    answer = slack.click({**move, "options": slack.search(move, "ma", BOB)}, BOB).answer()
     assert (answer["response_type"], answer["replace_original"]) == ("ephemeral", False)
     assert bot.intents()[0].branch == "main"
     slack.click(keep, BOB).wait().answer()

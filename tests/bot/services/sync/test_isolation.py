@@ -115,7 +115,8 @@ def test_status_gives_the_organisations_cause_first_and_only_names_the_last_of_m
 
     named = re.findall(r"Sync of (.+?) failed", company.status())
 
-    assert named == ["acme/*", "a", "b", "c", "d", "e, f"]
+    assert named == ["acme/*", "a", "b", "c", "d"]
+    assert "These failed to sync too: e, f. For the causes" in company.status()
 
 
 @on_github
