@@ -87,12 +87,14 @@ class Jobs:
         )
 
     def _sync(self) -> None:
+        # A repository that hangs must not make the others miss their next turn.
+        patience = self._settings.sync.interval / 2
+        # The first turn may have every mirror to fetch, and chat waits for its end.
+        if self.synced.is_set():
+            patience = min(patience, MAX_SYNC_WAIT_SECONDS)
         try:
             self._syncer.forget_removed_organizations()
-            # A repository that hangs must not make the others miss their next turn.
-            for outcome in self._syncer.run(
-                min(self._settings.sync.interval / 2, MAX_SYNC_WAIT_SECONDS)
-            ):
+            for outcome in self._syncer.run(patience):
                 self._report(f"sync of {outcome.repository}", outcome.problem)
                 said = self._notices.get(outcome.repository, ())
                 for notice in (each for each in outcome.notices if each not in said):

@@ -27,6 +27,8 @@ from intents.store.store import Store
 
 # Messages read before a mirror is fetched would get no branch, so chat waits for it, briefly.
 MIRROR_WAIT_SECONDS = 8
+# With no mirror at all they would get no key either, and go to every repository.
+FIRST_MIRROR_WAIT_SECONDS = 240
 # An event takes Python's lock a dozen times, and beside a command waits this long each time.
 SWITCH_SECONDS = 0.0005
 _GLANCE_SECONDS = 0.1
@@ -74,10 +76,12 @@ class Shift(threading.Thread):
         catalog = self._make_catalog()
         jobs = self._make_jobs(catalog)
         jobs.run("catalog", catalog.refresh)
+        deadline = time.monotonic() + _mirror_wait(catalog)
         jobs.start()
         stack.callback(jobs.stop)
-        if any(repository.settings.url for repository in catalog.repositories):
-            jobs.synced.wait(MIRROR_WAIT_SECONDS)
+        while time.monotonic() < deadline and not jobs.synced.wait(_GLANCE_SECONDS):
+            if self._ending.is_set():
+                return
         capture = Capture(store, clock, catalog)
         stack.callback(jobs.run, "heard", capture.flush_heard)
         worker = _MeasuredWorker(capture, catalog.refresh_branches, self._vitals)
@@ -111,6 +115,14 @@ class Shift(threading.Thread):
         # Once the lock is lost, another daemon records the connection's state.
         if self._has_lock and not keeper.rejection:
             keeper.note_down("the daemon was stopped")
+
+
+def _mirror_wait(catalog: Catalog) -> float:
+    mirrors = {each.name for each in catalog.repositories if each.settings.url}
+    if missing := sum(each.name in mirrors and not each.branches for each in catalog.known.places):
+        logger.info("chat waits for the first sync; repositories to fetch: %d", missing)
+        return FIRST_MIRROR_WAIT_SECONDS
+    return MIRROR_WAIT_SECONDS if mirrors else 0
 
 
 def _report_rejections(keepers: Sequence[DoorKeeper]) -> None:
