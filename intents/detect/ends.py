@@ -13,6 +13,7 @@ MAX_TRIED = 3
 
 _UNTIL = re.compile(r"\b(?:until|till?|through|thru)\b", re.IGNORECASE | re.ASCII)
 _DEADLINE = re.compile(r"^(?:before|by|in|within)\b|[前内]$", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.!?;]\s|[\n。！？；]")
 _WORD_END = re.compile(r"[a-zA-Z\d](?![a-zA-Z\d]|[-/:.]\d)|[一-鿿]")
 # "Monday week", "Friday's release" and "noon or later" end at no time that the first word names.
 _GOES_ON = re.compile(r"'s| (?:week|or|after|before|next)\b|或|[以之]?后|的", re.IGNORECASE)
@@ -24,8 +25,11 @@ def end_of(candidate: Candidate, prose: str, at: datetime, zone: tzinfo) -> date
     spans = [(s.start, s.end) for s in candidate.statement.spans if s.role is Role.END_TIME]
     if is_rule and not spans:
         spans = [found.span() for found in _UNTIL.finditer(prose, candidate.start, candidate.end)]
-    for start, least in spans[:MAX_TRIED]:
-        # The model's span may stop short of "Jan 5, 9am", so the longest reading is taken.
+    for start, span_end in spans[:MAX_TRIED]:
+        # The model's span may run on into the next sentence.
+        stop = _SENTENCE_END.search(prose, start, span_end)
+        least = stop.start() if stop else span_end
+        # Or it may stop short of "Jan 5, 9am", so the longest reading is taken.
         words = _WORD_END.finditer(prose, max(start, least - 2), start + MAX_END_CHARACTERS)
         for end in reversed([word.end() for word in words]):
             try:

@@ -43,6 +43,11 @@ def test_an_earlier_end_ends_it_and_follows_an_edit(sqlite_chat):
     assert chat.pack() == []
 
 
+def test_an_end_is_read_though_another_sentence_follows(sqlite_chat):
+    on_wednesday(sqlite_chat).say("Code freeze on payments till Monday. The password is zqxvjk")
+    assert [each.named_end for each in sqlite_chat.intents()] == [MONDAY_IN_BERLIN]
+
+
 def test_what_is_no_end_gives_none(sqlite_chat):
     on_wednesday(sqlite_chat)
     for text in (
