@@ -105,8 +105,7 @@ def _change_in_freeze(git: Intent, freeze: Intent) -> Decision | None:
             if key.path == area.path and key.name.startswith(area.name.removesuffix("*")):
                 return effect
         if path := next(filter(area.holds, git.files), None):
-            file = Key(path, path.rpartition("/")[2], 1)
-            return Decision(Action.UPDATE, freeze.decision.subjects, keys=(file,))
+            return Decision(Action.UPDATE, freeze.decision.subjects, keys=(Key(path, "*"),))
     return None
 
 

@@ -59,12 +59,13 @@ class Item:
     @cached_property
     def marks(self) -> dict[str, Need]:
         """One for each thing to tell. What a tap on Keep changes is in none but the rule's end."""
+        # A place is known by its row, since its repository may be renamed.
         tag = self.placed.tag
         found = {_conflict_mark(each): _need_of(each) for each in self.objections}
         if self.to_do:
-            owed = (f"{each.repository}:{key}" for each in self.to_do for key in each.keys or [""])
+            owed = (f"{each.row}:{key}" for each in self.to_do for key in each.keys or [""])
             found[_mark("to do", tag, *owed)] = Need.TO_DO
-        found |= {_mark("merged", each.repository, each.branch): Need.TO_DO for each in self.merged}
+        found |= {_mark("merged", each.row, each.branch): Need.TO_DO for each in self.merged}
         if self.lapses_at:
             keys = (key for each in self.placed.places for key in each.keys)
             found[_mark("lapsing", tag, self.lapses_at.timestamp(), *keys)] = Need.LAPSING
@@ -135,7 +136,7 @@ def _conflict_mark(conflict: Conflict) -> str:
     # A rebase gives a commit another id, but leaves its author's date.
     which = other.decided_at.timestamp() if other.source is Source.COMMIT else other.ref
     key = conflict.effect.keys[0] if conflict.effect else None
-    return _mark("against", other.repository, other.branch, which, key)
+    return _mark("against", conflict.silent.row, other.branch, which, key)
 
 
 def _mark(*facts: object) -> str:

@@ -100,9 +100,9 @@ class IntentLines:
         state = f"({self._say(f'state_{conflict.settled.state}')})"
         if conflict.effect:
             key = conflict.effect.keys[0]
-            where = CodeSpan(f"{key.path}:{key.line}"), CodeSpan(key.name)
+            where = (key.path,) if key.is_area else (f"{key.path}:{key.line}", key.name)
             change = PlacedDecision((replace(conflict.settled, decision=conflict.effect),))
-            other = self.line(change, self.place(settled), *where)
+            other = self.line(change, self.place(settled), *map(CodeSpan, where))
         # A candidate's number counts over all of a decision's places, and this is only one.
         buttons = tuple(each for each in self._controls(ours) if isinstance(each, Button))
         parts = (*self.line(ours).parts, self._say("conflicts_with"), *other.parts, state)

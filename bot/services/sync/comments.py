@@ -99,10 +99,9 @@ def comment_body(silent: Sequence[Intent], breaches: Sequence[Conflict] = ()) ->
 def _breach_line(breach: Conflict) -> str:
     assert breach.effect is not None
     key = breach.effect.keys[0]
-    return (
-        f"- `{breach.silent.tag}`: {breach.effect.action} of {code_span(key.name)}"
-        f" at {code_span(f'{key.path}:{key.line}')}"
-    )
+    setting = f"{code_span(key.name)} at {code_span(f'{key.path}:{key.line}')}"
+    changed = code_span(key.path) if key.is_area else setting
+    return f"- `{breach.silent.tag}`: {breach.effect.action} of {changed}"
 
 
 def _listed(heading: str, lines: list[str]) -> str:
