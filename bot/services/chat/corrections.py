@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from bot.services.chat.adding import read_added
 from bot.services.chat.caller import Caller, CommandReply, local_channel, visible_channels
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.durations import parse_end
@@ -12,11 +13,8 @@ from bot.services.reports.intent_lines import IntentLines
 from bot.services.reports.listing import intents_report
 from bot.services.reports.report import Report
 from bot.services.reports.wording import CommandError, Wording
-from intents.attribution.mention import MentionKind
-from intents.attribution.rules import Clues, Placement, attribute, reachable
-from intents.detect.typed import parse_typed, read_typed
-from intents.match.said import read_said
-from intents.model import MAX_KEPT, Channel, Decision, Intent, Source, State, chat_intent
+from intents.detect.typed import parse_typed
+from intents.model import MAX_KEPT, Channel, Decision, Intent, Source, State
 from intents.placed import PlacedDecision
 from intents.store.queries import Scope
 from intents.store.store import Store
@@ -54,40 +52,11 @@ class Corrector:
         self._scope = Scope(channels=visible_channels(caller, self._store), sources=(Source.CHAT,))
 
     def add(self, text: str) -> CommandReply:
-        known, channel = self._catalog.known, self._channel()
-        mentions = known.finder.find(text)
-        for mention in mentions:
-            if mention.kind is MentionKind.UNKNOWN_BRANCH:
-                raise CommandError("unknown_branch")
-            if mention.kind is not MentionKind.REPOSITORY:
-                text = text[: mention.start].ljust(mention.end) + text[mention.end :]
-        typed = read_typed(text, known.vocabulary)
-        decisions = [each.decision for each in typed]
-        if not decisions:
-            raise CommandError("no_decision")
+        channel = self._channel()
         linked = self._store.team.linked_branches(self._caller.user, self._now)
-        clues = Clues(at=self._now, mentions=mentions, linked=linked)
-        mapped = self._catalog.mapped_to(channel)
-        places = reachable(known.places, mapped, mentions)
-        # With several decisions in it, the text says too much about each.
-        texts = [text] if len(decisions) == 1 else [" ".join(d.subjects) for d in decisions]
-        said = (
-            replace(read_said(words, 0, len(words), known.vocabulary), frozen=each.frozen)
-            for each, words in zip(typed, texts, strict=True)
-        )
-        bound = [self._catalog.bind(places, *pair) for pair in zip(decisions, said, strict=True)]
-        if not decisions[0].is_named and not bound[0]:
-            raise CommandError("no_known_words")
-        placed = [
-            attribute(decision, clues, known.places, mapped, known.vocabulary, keyed)
-            for decision, keyed in zip(decisions, bound, strict=True)
-        ]
-        if not any(placed):
-            raise CommandError("no_repository")
-        ends = (each.end(self._now, self._catalog.zone_of(channel)) for each in typed)
+        decisions = read_added(self._catalog, text, channel, linked, self._now)
         with self._store.database.writing():
-            pairs = zip(placed, ends, strict=True)
-            return self._done("added", [i for pair in pairs for i in self._add(*pair, channel)])
+            return self._done("added", [i for each in decisions for i in self._add(each)])
 
     def drop(self, target: str) -> CommandReply:
         with self._store.database.writing():
@@ -218,20 +187,9 @@ class Corrector:
         self._catalog.refresh_words()
         return self._told("taught", term=term)
 
-    def _add(
-        self, placements: Sequence[Placement], end: datetime | None, channel: Channel
-    ) -> Iterator[Intent]:
+    def _add(self, places: Sequence[Intent]) -> Iterator[Intent]:
         number = None
-        for each in placements:
-            intent = chat_intent(
-                each.decision,
-                self._now,
-                repository=each.repository,
-                branch=each.branch,
-                branch_rule=each.rule,
-                channel=channel,
-                named_end=end,
-            )
+        for intent in places:
             added = self._rows.add(
                 replace(intent, id=number), self._now, opted_in=self._caller.opts_in
             )
