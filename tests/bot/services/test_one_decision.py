@@ -7,6 +7,7 @@ import pytest
 from bot.services.chat.commands import is_command
 from bot.services.digest.destinations import audiences
 from bot.services.digest.gathering import gather
+from bot.services.digest.items import Need
 from bot.wiring import sync_all
 from intents.store.queries import Scope
 from intents.store.retention import erase_outlived
@@ -100,7 +101,7 @@ def test_two_decisions_conflict_once_wherever_they_meet(sqlite_team):
     assert sqlite_team.command("status").count("conflicts with [1]") == 1
     [audience, *_] = audiences(sqlite_team.resources.settings.digest, sqlite_team.store)
     digest = gather(sqlite_team.store, sqlite_team.catalog, audience, sqlite_team.clock())
-    assert len(digest.conflicts) == 1
+    assert [len(each.objections) for each in digest.needing(Need.OPPOSED)] == [1]
 
 
 def test_erasure_does_not_make_a_kept_decision_silent_again(team):
