@@ -28,6 +28,7 @@ class Note:
     accepted: str | None = None
     is_reaction: bool = False
     decided: Sequence[Detection] = ()
+    takes_back: bool = False
 
 
 class Memory:
@@ -50,6 +51,11 @@ class Memory:
 
     def forget(self, conversation: str, id: str) -> None:
         self._notes.get(conversation, {}).pop(id, None)
+
+    def took_back(self, turn: Turn) -> bool:
+        """Whether this message, as it was last read, took an earlier one back."""
+        note = self._notes.get(turn.conversation, {}).get(turn.id)
+        return note is not None and note.takes_back
 
     def before(self, turn: Turn) -> list[Note]:
         """The latest messages that `turn` may be answering, newest first."""

@@ -81,10 +81,13 @@ class Detector:
         topics = last_topics(prose, self.vocabulary)
         note = Note(turn, topics, proposed, reply, meant if accepted else None)
         note.decided = [each for each in decided if not each.decision.is_retraction]
-        self._memory.remember(note)
         # A message that names what it takes back has said so already.
         is_aimed = any(c.statement.stance is Stance.WITHDRAWN for c in candidates)
-        withdrawn = [] if is_aimed else taken_back(prose, turn, before)
+        # One that is edited into "never mind" takes back only itself.
+        is_of_itself = turn.is_edited and not self._memory.took_back(turn)
+        withdrawn = [] if is_aimed or is_of_itself else taken_back(prose, turn, before)
+        note.takes_back = bool(withdrawn)
+        self._memory.remember(note)
         every = withdrawn + decided + accepted + ruled
         # There is no naming a retraction later: what it ends, it ends at once.
         return _distinct([f for f in every if f.best.is_named or not f.best.is_retraction])

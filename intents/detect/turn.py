@@ -19,6 +19,7 @@ class Turn:
     thread: str | None = None
     # The channel's, in which "until Monday" is meant.
     zone: tzinfo = UTC
+    is_edited: bool = False
 
 
 @dataclass(frozen=True, slots=True)

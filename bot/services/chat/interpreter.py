@@ -1,7 +1,7 @@
 """Turns chat events into intents. `Interpreter.read` is the one place that opens a message."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
@@ -46,6 +46,7 @@ class Interpreter:
         mentions = known.finder.find(text)
         self._threads.remember(message.pointer, mentions)
         turn = self._turn(message.pointer, message.author, message.sent_at)
+        turn = replace(turn, is_edited=message.edited_at is not None)
         mapped = self._catalog.mapped_to(message.pointer.channel)
         bind = partial(self._catalog.bind, reachable(known.places, mapped, mentions))
         return self._placed(self._detector.read(turn, text, mentions, bind), turn, known)

@@ -40,6 +40,23 @@ def test_a_bare_retraction_leaves_nothing_until_it_is_deleted(sqlite_chat, plan,
     assert chat.pack() == before
 
 
+def test_a_message_edited_into_a_retraction_takes_back_only_itself(sqlite_chat):
+    chat = sqlite_chat
+    chat.say(RAISE)
+    before = chat.pack()
+    second = chat.say("let's upgrade kafka")
+    for words in ("never mind", "scratch that"):
+        chat.edit(second, words)
+        assert chat.pack() == before
+
+
+def test_a_retraction_that_is_reworded_still_holds(sqlite_chat):
+    chat = sqlite_chat
+    chat.say(RAISE)
+    chat.edit(chat.say("nvm"), "sorry, scratch that")
+    assert chat.pack() == []
+
+
 def test_other_words_and_other_people_take_nothing_back(sqlite_chat):
     chat = sqlite_chat
     for words, author in [
