@@ -14,6 +14,9 @@ def read_secret(name: str) -> str | None:
         return value or None
     if value:
         raise SettingsError(f"both {name} and {name}_FILE are set; unset one")
+    # What is no file's path may be the secret, and errors reach logs and chat.
+    if not os.path.lexists(path):
+        raise SettingsError(f"{name}_FILE names no file; it takes a path, and {name} the value")
     try:
         return Path(path).read_text(encoding="utf-8-sig").strip() or None
     except OSError as error:

@@ -1,5 +1,6 @@
 """Works out from an entry in the settings how to reach its remote and its forge."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -19,6 +20,8 @@ from intents.model import Clock
 if TYPE_CHECKING:
     from intents.history.forges.client import Client
     from intents.history.forges.github_app import AppInstallation
+
+_USUAL_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]{0,63}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,7 +98,7 @@ class Keyring:
             variable = variable or f"{forge.upper()}_TOKEN"
         secret = read_secret(variable) if variable else None
         if variable and is_required and not secret:
-            raise SettingsError(f"{name}: {variable} is not set")
+            raise SettingsError(f"{name}: {_unset(variable, settings)}")
         if secret and remote and _would_expose_token(remote, settings):
             raise SettingsError(f"{name}: a token is not sent to an http:// remote")
         if forge not in ("github", "gitlab"):
@@ -134,6 +137,14 @@ class Keyring:
                     )
                 self._apps[identity] = AppInstallation(api_url, app_id, key, owner, self._clock)
             return self._apps[identity]
+
+
+def _unset(variable: str, settings: RepositorySettings) -> str:
+    """An unusual name may be the secret itself, and status shows this to the whole team."""
+    if _USUAL_VARIABLE.fullmatch(variable):
+        return f"{variable} is not set"
+    setting = "key_variable" if settings.app_id else "token_variable"
+    return f"{setting} names no variable that is set; it takes a name, and never the secret"
 
 
 def _would_expose_token(remote: Remote, settings: RepositorySettings) -> bool:

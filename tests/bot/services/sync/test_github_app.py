@@ -91,3 +91,23 @@ def test_doctor_names_the_cause(company, app, monkeypatch, spoil, cause):
 def test_comments_need_the_right_to_write(company, app):
     company.start(company.forge.entry(app_id=APP_ID, comment=True))
     assert "lacks write access to Pull requests" in company.doctor()["organization acme/*"]
+
+
+@pytest.mark.parametrize("place", [f"{KEY}_FILE", "key_variable", "token_variable"])
+def test_a_secret_given_where_its_name_belongs_is_not_shown(
+    company, app, monkeypatch, caplog, place
+):
+    monkeypatch.delenv(KEY)
+    secret = pem().splitlines()[3]
+    if place == "token_variable":
+        secret = "ghp_0a1b2c3d4e5f"
+        company.start(company.forge.entry(token_variable=secret))
+    elif place == "key_variable":
+        company.start(company.forge.entry(app_id=APP_ID, key_variable=pem()))
+    else:
+        monkeypatch.setenv(place, pem())
+
+    shown = [str(company.sync()), company.status(), str(company.doctor())]
+
+    assert all(place in each for each in shown)
+    assert secret not in "".join([*shown, caplog.text])
