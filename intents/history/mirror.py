@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from intents.errors import AnchorsError
-from intents.git import git, git_bytes, without_credentials
+from intents.git import GitError, git, git_bytes, without_credentials
 
 FETCH_TIMEOUT_SECONDS = 900.0
 PROBE_TIMEOUT_SECONDS = 60.0
@@ -20,6 +20,7 @@ PROBE_TIMEOUT_SECONDS = 60.0
 _REFSPEC = "+refs/heads/*:refs/heads/*"
 _HEAD_PREFIX = b"ref: "
 _SEEN_FILE = "anchors.seen"
+_REDIRECTED = re.compile(r"returned error: 3\d\d")
 # Git would not use it, only show it.
 _SSH_PASSWORD = re.compile(r":[^/@]+@(?=[^/@]+/)")
 # GitHub's app tokens need this name; other tokens, GitLab's too, take any.
@@ -78,13 +79,12 @@ def update_mirror(directory: Path, url: str, token: str | None = None) -> None:
 
 def read_remote(directory: Path, url: str, token: str | None = None) -> RemoteHeads:
     """Ask the remote, in one request, which also shows that it can be read."""
-    address, environment = _access(url, token, in_one_request=True)
-    lines = git_bytes(
-        directory,
-        *("ls-remote", "--symref", "--", address, "HEAD", "refs/heads/*"),
-        timeout=PROBE_TIMEOUT_SECONDS,
-        environment=environment,
-    ).splitlines()
+    try:
+        lines = _list_heads(directory, *_access(url, token, in_one_request=True))
+    except GitError as error:
+        if not _REDIRECTED.search(str(error)):
+            raise
+        lines = _list_heads(directory, *_access(url, token))
     links = [line for line in lines if line.startswith(_HEAD_PREFIX)]
     head = next((line for line in links if line.endswith(b"\tHEAD")), b"")
     default = head.removeprefix(_HEAD_PREFIX).partition(b"\t")[0].decode(errors="replace")
@@ -105,6 +105,15 @@ def note_seen(directory: Path, seen: Seen) -> None:
     # Without it, the next sync only asks again.
     with suppress(OSError):
         (directory / _SEEN_FILE).write_text(f"{seen.at.timestamp()} {seen.pushes}", "utf-8")
+
+
+def _list_heads(directory: Path, address: str, environment: dict[str, str]) -> list[bytes]:
+    return git_bytes(
+        directory,
+        *("ls-remote", "--symref", "--", address, "HEAD", "refs/heads/*"),
+        timeout=PROBE_TIMEOUT_SECONDS,
+        environment=environment,
+    ).splitlines()
 
 
 def _access(
@@ -136,10 +145,11 @@ def _access(
         # for this host alone, so a redirect elsewhere gets nothing.
         settings |= {"credential.helper": "", f"credential.{origin}.helper": _CREDENTIAL_HELPER}
         if in_one_request:
-            # Git first tries with no password. Curl drops this header at a redirect to another
-            # host, but git would add it again to a later request, so a fetch must not have it.
+            # Git first tries with no password, so it is given in a header. After a redirect git
+            # would send that to the new host too, so this request follows none.
             login = base64.b64encode(f"{user}:{password}".encode()).decode()
             settings[f"http.{origin}.extraHeader"] = f"Authorization: Basic {login}"
+            settings[f"http.{origin}.followRedirects"] = "false"
     first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
     environment["GIT_CONFIG_COUNT"] = str(first + len(settings))
     for place, (key, value) in enumerate(settings.items(), first):

@@ -179,9 +179,32 @@ def test_links_and_redirects_never_take_the_token_to_another_server(team, forge)
 
         team.configure(url=forge.clone_url, **forge.settings)
         moved = f"{elsewhere.clone_url}/info/refs?service=git-upload-pack"
-        forge.fail_next(302, headers={"Location": moved})
+        for _ in range(2):
+            forge.fail_next(302, headers={"Location": moved})
         assert team.sync_once().problem
         assert {request.headers["Authorization"] for request in elsewhere.requests} == {None}
+
+
+def test_nor_does_a_redirect_to_a_server_that_makes_git_ask_twice(team, forge):
+    team.configure(url=forge.clone_url, **forge.settings)
+    with type(forge)(team.clock, team.git) as elsewhere:
+        moved = f"{elsewhere.clone_url}/info/refs?service=git-upload-pack"
+        for _ in range(2):
+            forge.fail_next(302, headers={"Location": moved}, path="/info/refs")
+        # As a server of plain files answers, of which git then asks for HEAD.
+        elsewhere.fail_next(200, b"a" * 40 + b"\trefs/heads/main\n")
+        team.sync_once()
+        assert [each.headers["Authorization"] for each in elsewhere.requests[:2]] == [None, None]
+
+
+def test_git_follows_a_redirect_on_the_same_server(team, forge):
+    team.configure(url=forge.clone_url, **forge.settings)
+    team.commit("Enable tracing")
+    team.sync()
+    moved = f"{forge.url}/ACME/shop.git/info/refs?service=git-upload-pack"
+    for _ in range(2):
+        forge.fail_next(301, headers={"Location": moved}, path="/acme/shop.git/info/refs")
+    assert team.sync_once().problem is None
 
 
 @pytest.mark.parametrize("place", ["url", "variable"])
