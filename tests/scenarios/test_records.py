@@ -82,6 +82,22 @@ def test_a_rule_that_weakens_security_waits_for_the_merge(shop):
     assert {told["tag"] for told in shop.pack()} == {"avoid-moment", "disable-auth"}
 
 
+@pytest.mark.parametrize(
+    ("tag", "key"),
+    [
+        ("disable-2fa", None),
+        ("disable-cache", "server.tls.enabled"),
+        ("enable-cache", "client.skipTlsVerify"),
+        ("increase-cache", "jwt.ttl"),
+    ],
+)
+def test_so_does_one_that_calls_a_safeguard_something_else(shop, tag, key):
+    shop.git.branch("work")
+    keys = f'keys = ["config.yaml::{key}"]\n' if key else ""
+    shop.git.write({RULES_FILE: rules("avoid-moment", tag)[RULES_FILE] + keys})
+    assert [told["tag"] for told in shop.pack()] == ["avoid-moment"]
+
+
 def test_rules_hold_while_the_store_is_down(exported):
     exported.git.write(LOWERED | {".git/anchors/intents.db": "no database"})
     pack = json.loads(exported.anchors("compress").stdout)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from intents.errors import AnchorsError, StoreError
 from intents.git import GitError, branch_name, git_bytes, trunk_ref
-from intents.model import RULES_FILE, Intent
+from intents.model import RULES_FILE, Action, Decision, Intent
 from intents.store.briefing import Briefing
 
 _BLOB_HEADER = re.compile(rb"[0-9a-f]+ blob (\d+)\n")
+_WEAKENING_WAYS = (Action.DISABLE, Action.ENABLE, Action.INCREASE)
 
 
 def with_rules(read_store: Callable[[], Briefing], top: Path, now: datetime) -> Briefing:
@@ -55,8 +56,9 @@ def rules_of(top: Path, now: datetime) -> Briefing:
     faults += [f"{RULES_FILE} on {trunk}: {f}" for f in accepted.faults if f not in proposed.faults]
     rules = [replace(rule, decided_at=min(rule.decided_at, now)) for rule in accepted.intents]
     # A later decision overrules an earlier one, so these count as the earliest.
-    added = (replace(rule, decided_at=UNDATED) for rule in proposed.intents)
-    harmless = (rule for rule in added if not rule.decision.weakens_security)
+    known = set(map(_identity, rules))
+    added = (replace(r, decided_at=UNDATED) for r in proposed.intents if _identity(r) not in known)
+    harmless = (rule for rule in added if not _needs_review(rule.decision))
     return Briefing(merged(rules, harmless), faults=tuple(faults))
 
 
@@ -87,6 +89,25 @@ def _reviewed_file(top: Path) -> tuple[str, bytes]:
     answer = git_bytes(top, "cat-file", "--batch", stdin=f"{trunk}:{RULES_FILE}\n".encode())
     header = _BLOB_HEADER.match(answer)
     return branch_name(trunk), answer[header.end() :][: int(header[1])] if header else b""
+
+
+def _needs_review(decision: Decision) -> bool:
+    """Its author chose the tag, which may be another word for a safeguard or belie the key."""
+    from intents.keys import Entry, ValueKind
+    from intents.match.key_names import key_terms
+    from intents.vocabulary.security import weakens_security
+    from intents.vocabulary.vocabulary import Vocabulary
+
+    vocabulary = Vocabulary.load()
+    subjects, leaves = (
+        vocabulary.terms_in(" ".join(side)) for side in (decision.subjects, decision.leaves)
+    )
+    readings = [decision, replace(decision, subjects=subjects, leaves=leaves)]
+    for key in () if decision.forbids_changes else decision.keys:
+        terms = key_terms(key.path, Entry(key.name, 1, ValueKind.TEXT), vocabulary)
+        # Any way, since a key such as `skip_tls` turns the tag's direction round.
+        readings += (Decision(action, terms) for action in _WEAKENING_WAYS)
+    return any(map(weakens_security, readings))
 
 
 def _identity(intent: Intent) -> object:
