@@ -28,7 +28,8 @@ class RobotPoster:
         self._groups.load()
 
     def limited_readers(self, channel: Channel) -> str:
-        return "DingTalk has no group that everyone can read"
+        """A robot cannot list members. It covers no other group either, since all are private."""
+        return ""
 
     def pages(self, report: Report) -> list[Report]:
         return pages(report, self.language)

@@ -31,6 +31,9 @@ class SlackPoster:
         """Asked each time, since a guest can be added at any moment."""
         patience = _LISTING_PATIENCE_SECONDS
         try:
+            # First, since such a channel's digest is tried each minute and listing people is slow.
+            if self._is_shared(channel):
+                return "it is shared with another organisation"
             pages = self._api.pages("conversations.members", patience=patience, channel=channel.id)
             unknown = {user for page in pages for user in page.get("members") or ()}
             if not unknown:
@@ -64,15 +67,17 @@ class SlackPoster:
     def _require_own_audience(self, channel: Channel) -> None:
         """Asked each time: a channel can be shared at any moment."""
         try:
-            reply = self._api.call(
-                "conversations.info", patience=PATIENCE_SECONDS, channel=channel.id
-            )
+            is_shared = self._is_shared(channel)
         except SlackError as error:
             raise NotDeliveredError(f"not posted in #{channel.name}: {error}") from None
-        if has_outsiders(part(reply, "channel")):
+        if is_shared:
             raise NotDeliveredError(
                 f"not posted in #{channel.name}: it is shared with another organisation"
             )
+
+    def _is_shared(self, channel: Channel) -> bool:
+        reply = self._api.call("conversations.info", patience=PATIENCE_SECONDS, channel=channel.id)
+        return has_outsiders(part(reply, "channel"))
 
 
 def _is_limited(profile: Payload) -> bool:

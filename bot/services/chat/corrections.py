@@ -9,9 +9,9 @@ from bot.services.chat.caller import Caller, CommandReply, local_channel, visibl
 from bot.services.chat.catalog import Catalog
 from bot.services.chat.durations import parse_end
 from bot.services.chat.placing import Placing
-from bot.services.reports.intent_lines import IntentLines
+from bot.services.reports.cards import number_and_tag
 from bot.services.reports.listing import intents_report
-from bot.services.reports.report import Report
+from bot.services.reports.report import Line, Report, Section
 from bot.services.reports.wording import CommandError, Wording
 from intents.detect.typed import parse_typed
 from intents.model import MAX_KEPT, Channel, Decision, Intent, Source, State
@@ -110,10 +110,9 @@ class Corrector:
         channel = placed.lead.channel
         if channel is None or not standing or all(each.standing for each in placed.places):
             return reply
-        where = IntentLines(self._say).repositories(kept)
-        announcement = intents_report(
-            self._say("new_standing_rule", repository=where), kept, self._say
-        )
+        # The tag alone, since guests may read the channel.
+        named = Section(None, (Line(number_and_tag(placed)),))
+        announcement = Report(self._say("new_standing_rule"), (named,))
         return replace(reply, announcements=((channel, announcement),))
 
     def keep_until(self, target: str, typed: str, *, standing: bool = False) -> CommandReply:

@@ -35,7 +35,7 @@ class Poster(Protocol):
         """Save the watched channels to the store, for a digest sent while no daemon runs."""
 
     def limited_readers(self, channel: Channel) -> str:
-        """Why someone there may be unable to read the team's public channels, or nothing."""
+        """Why a guest or an outsider may be reading there, or nothing."""
 
     def pages(self, report: Report) -> list[Report]:
         """The report, split into parts that each fit one message."""

@@ -84,7 +84,9 @@ class DigestSender:
             digests.remember(channel.key, digest.marks_after(()), now)
             return DigestDelivery(channel, Outcome.NOTHING)
         language = audience.schedule.language or poster.language
-        writer = DigestWriter(digest, self.catalog, language, now)
+        # One that still covers others has just been found to have no guest.
+        for_guests = not audience.covers_others and bool(poster.limited_readers(channel))
+        writer = DigestWriter(digest, self.catalog, language, now, for_guests=for_guests)
         pages = poster.pages(writer.report())
         if not digests.claim(channel.key, today, now):
             return DigestDelivery(channel, Outcome.ALREADY_SENT)

@@ -38,8 +38,17 @@ Detail = Sequence[Part]
 
 
 class DigestWriter:
-    def __init__(self, digest: Digest, catalog: Catalog, language: str, now: datetime) -> None:
-        self._digest = digest
+    def __init__(
+        self,
+        digest: Digest,
+        catalog: Catalog,
+        language: str,
+        now: datetime,
+        *,
+        for_guests: bool = False,
+    ) -> None:
+        """`for_guests`: with nothing from git, neither a name, a key nor a commit."""
+        self._digest, self._for_guests = digest, for_guests
         self._say = Wording(language, now, digest.audience.zone)
         self._lines = IntentLines(self._say)
         self._cards = Cards(self._say, catalog.zone_of)
@@ -85,23 +94,30 @@ class DigestWriter:
             still_open and say("digest_open", count=still_open),
         )
         yield " ".join(each for each in counts if each)
+        if self._for_guests and self._written:
+            yield say("digest_for_guests")
         if digest.week:
             yield say("digest_week", date=digest.week.last_day, **vars(digest.week.verdicts))
 
     def _line(self, item: Item) -> Line:
-        details: list[Detail] = []
-        if conflicts := item.new_conflicts:
-            details += map(self._conflict, conflicts[:MAX_CONFLICTS_SHOWN])
-            if hidden := len(conflicts[MAX_CONFLICTS_SHOWN:]):
-                details.append([self._say("card_more", count=hidden)])
-        elif item.need is Need.TO_DO:
-            details += self._work(item)
-        else:
-            details += [self._keys(item.placed), self._where(item.placed.places, "in")]
-        details += [self._lapse(item), self._origin(item.placed.lead)]
+        details = [*self._details(item), self._lapse(item), self._origin(item.placed.lead)]
         joined = (part for detail in details if detail for part in (SEPARATOR, *detail))
         parts = (f"[{item.id}]", CodeSpan(item.placed.tag), *joined)
         return Line(parts, tuple(self._controls(item)))
+
+    def _details(self, item: Item) -> Iterator[Detail]:
+        conflicts = item.new_conflicts
+        if self._for_guests:
+            conflicts = [each for each in conflicts if each.settled.source is Source.CHAT]
+        yield from map(self._conflict, conflicts[:MAX_CONFLICTS_SHOWN])
+        if hidden := len(conflicts[MAX_CONFLICTS_SHOWN:]):
+            yield [self._say("card_more", count=hidden)]
+        if conflicts or self._for_guests:
+            return
+        if item.need is Need.TO_DO:
+            yield from self._work(item)
+        else:
+            yield from (self._keys(item.placed), self._where(item.placed.places, "in"))
 
     def _conflict(self, conflict: Conflict) -> Detail:
         say, other = self._say, conflict.settled
@@ -181,7 +197,8 @@ class DigestWriter:
         # Beside a conflict, "Dismiss" alone would seem to wave the warning away.
         if item.need is not Need.LAPSING:
             yield Button(say("digest_drop" if item.new_conflicts else "drop"), f"drop {item.id}")
-        if item.need is Need.TO_DO and not item.merged and any(p.is_unsure for p in item.to_do):
+        is_unsure = not item.merged and any(each.is_unsure for each in item.to_do)
+        if item.need is Need.TO_DO and is_unsure and not self._for_guests:
             yield from self._lines.key_menu(item.placed)
 
 

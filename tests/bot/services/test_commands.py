@@ -69,10 +69,7 @@ def test_only_a_maintainer_sets_or_ends_a_standing_rule(chat):
     chat.say(f"{RAISE} on feat/session")
     assert "Only a maintainer" in chat.command("keep 1 --standing")
     [(channel, announcement)] = chat.reply("keep 1 —standing", user="BOSS").announcements
-    assert (channel.name, announcement.title) == (
-        "infra",
-        "A maintainer made this a standing rule of shop",
-    )
+    assert (channel.name, announcement.title) == ("infra", "A maintainer made this a standing rule")
     assert "Only a maintainer" in chat.command("drop 1")
     chat.clock.advance(days=400)
     assert chat.pack("main") == ["increase-redis-pool"]

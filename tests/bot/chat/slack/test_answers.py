@@ -105,15 +105,16 @@ def test_without_a_response_url_of_slacks_the_answer_is_still_private(
     assert slack.calls["chat.postEphemeral"] == 1
 
 
-def test_a_standing_rule_is_announced_in_its_channel(bot, slack, infra):
+def test_a_standing_rule_is_announced_in_its_channel(bot, slack, infra, repository):
+    repository.commit("Configure", {"config.yaml": "redis:\n  pool_size: 10\n"})
     bot.start(maintainers=[ALICE])
     slack.say(infra, RAISE).wait()
     slack.ask(f"keep {RAISED} --standing", BOB)
     assert slack.posts == []
-    slack.ask(f"keep {RAISED} --standing", ALICE)
+    assert "config.yaml" in slack.ask(f"keep {RAISED} --standing", ALICE)
     [post] = slack.posts
     assert post["channel"] == infra
-    assert RAISED in shown(post)
+    assert [word for word in (RAISED, "config.yaml", "shop") if word in shown(post)] == [RAISED]
 
 
 def test_a_command_knows_the_channel_that_it_was_typed_in(bot, slack, infra):

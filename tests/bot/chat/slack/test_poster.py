@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -7,11 +8,12 @@ from bot.resources import Resources
 from bot.services.chat.door import NotDeliveredError
 from bot.services.reports.report import Button, Line, Report, Section
 from intents.errors import AnchorsError
-from intents.model import Channel
+from intents.model import Channel, utc_now
 from tests.fakes.slack import ALICE, BOT, FakeSlack
 from tests.fakes.slack_blocks import controls
 
 DIGEST = Report("Digest")
+IMAGE = "services:\n  db:\n    image: postgres:15\n"
 
 
 @pytest.fixture
@@ -116,3 +118,29 @@ def test_other_channels_tags_are_withheld_where_a_guest_reads(
     assert cause in sent.stderr if cause else sent.stderr == ""
     checked = anchors("doctor", exit_code=int(bool(cause))).stdout
     assert ("FAIL  digest for #ops" in checked) == bool(cause)
+
+
+@pytest.mark.parametrize("reader", ["member", "guest", "unknown"])
+def test_a_guest_reads_nothing_of_the_repository(
+    slack, infra, repository, anchors, monkeypatch, reader
+):
+    slack.members[infra].add(slack.add_user("U9LAST", guest=reader == "guest"))
+    if reader == "unknown":
+        slack.failures["conversations.members"] = "internal_error"
+    earlier, pool = utc_now() - timedelta(days=2), "redis:\n  pool_size: {}\n"
+    files = {"config.yaml": pool.format(10), "compose.yaml": IMAGE}
+    repository.commit("Configure", files, at=earlier)
+    said = ("raise the redis pool", "remove kafka", "upgrade postgres")
+    lines = (json.dumps({"channel": "infra", "text": f"let's {each}"}) for each in said)
+    anchors("replay", "-", stdin="\n".join(lines))
+    repository.branch("takeover")
+    repository.commit("Tidy", {"config.yaml": pool.format(4)}, at=utc_now())
+    commit = repository.git("rev-parse", "HEAD")[:7]
+    anchors("sync")
+    anchors("digest", "--send")
+
+    posted = json.dumps(slack.posts)
+    assert all(each in posted for each in ("increase-redis-pool", "goes against", "remove-kafka"))
+    ours = ("config.yaml", "compose.yaml", "takeover", "shop", commit)
+    assert [each for each in ours if each in posted] == list(ours) * (reader == "member")
+    assert ("are left out" in posted) == (reader != "member")
