@@ -11,7 +11,7 @@ from intents.model import IN_FORCE, Captured, Intent, Key, State
 # `bind ID N` takes one digit.
 MAX_CANDIDATES = 9
 
-_SET_ASIDE = (State.DISMISSED, State.SUPERSEDED)
+SET_ASIDE = (State.DISMISSED, State.SUPERSEDED)
 _WAITING = (State.PENDING, State.KEPT, State.EXPIRED)
 
 
@@ -31,7 +31,7 @@ class PlacedDecision:
     @cached_property
     def places(self) -> tuple[Intent, ...]:
         """Where it applies. Once it is set aside everywhere, where it did."""
-        left = [each for each in self.intents if each.state not in _SET_ASIDE]
+        left = [each for each in self.intents if each.state not in SET_ASIDE]
         left = left or [each for each in self.intents if each.state is State.SUPERSEDED]
         return tuple(sorted(left or self.intents, key=lambda each: each.repository))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bot.services.reports.report import (
+    MAX_CHOICE_COMMAND_LENGTH,
     Button,
     CodeSpan,
     Control,
@@ -28,7 +29,6 @@ MAX_HEADER_LENGTH = 150
 MAX_LABEL_LENGTH = 75
 MAX_NOTES = 10
 MAX_BUTTON_COMMAND_LENGTH = 2_000
-MAX_CHOICE_COMMAND_LENGTH = 150
 # Undocumented: msg_blocks_too_long is reported from about 13,000 characters.
 MAX_CHARACTERS = 12_000
 # Fewer than Slack takes, so that one line with its menu always fits a message.

@@ -37,7 +37,8 @@ def status_command(
         store, now = resources.existing_store(), resources.clock()
         names = list(store.team.repositories())
         if as_json:
-            print_json(status_json(store, Scope(), names, query.understood(store, names, now), now))
+            query = query.understood(Scope(), store, names, now)
+            print_json(status_json(store, Scope(), names, query, now))
             return
         places = [KnownRepository(name=name) for name in names]
         report = status_report(store, places, operator(), query, now, MAX_ON_LONG_PAGE)

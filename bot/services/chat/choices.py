@@ -9,7 +9,7 @@ from itertools import starmap
 from operator import itemgetter
 
 from bot.services.chat.catalog import Catalog
-from bot.services.reports.report import Button, Menu
+from bot.services.reports.report import MAX_CHOICE_COMMAND_LENGTH, Button, Menu
 from bot.services.reports.wording import Wording
 from intents.attribution.place import KnownRepository
 from intents.model import EVERYTHING, Key
@@ -20,8 +20,7 @@ MAX_NAMES = 15
 MAX_BRANCHES = 15
 MAX_QUERY_CHARACTERS = 200
 MAX_QUERY_WORDS = 8
-# What a choice of a Slack menu can carry. A longer key travels as its checksum.
-MAX_COMMAND_CHARACTERS = 150
+# A key too long for a choice travels as its checksum.
 ABRIDGED = re.compile(r"bind (\d{1,9}) ~[0-9a-f]{16}")
 
 _WORD = re.compile(r"[^\W_]+")
@@ -139,7 +138,7 @@ class Choices:
 
     def _binding(self, choice: str) -> str:
         command = f"bind {self._placed.id} {choice}"
-        if len(command) <= MAX_COMMAND_CHARACTERS:
+        if len(command) <= MAX_CHOICE_COMMAND_LENGTH:
             return command
         checksum = hashlib.sha256(choice.encode(errors="replace")).hexdigest()
         return f"bind {self._placed.id} ~{checksum[:16]}"

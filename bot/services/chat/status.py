@@ -53,7 +53,7 @@ def status_report(
     lines = IntentLines(say, with_move=True)
     channels = visible_channels(caller, store)
     names = [place.name for place in places]
-    query = query.understood(store, names, now)
+    query = query.understood(Scope(channels=channels), store, names, now)
     scope = query.narrowed(Scope(channels=channels), store, names)
     live = _page(store, scope, query.page, page_size, now)
     sections = lines.by_branch(live.decisions, lines.status_line)

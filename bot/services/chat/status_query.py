@@ -22,15 +22,7 @@ STATUS_SHAPE = rf"[!-~]*|(?:[!-~]+ )?{_FILTER}(?: {_FILTER}){{0,2}}"
 
 _FLAGS = {
     **dict.fromkeys(("--repository", "--repo", "repository", "repo", "仓库", "倉庫"), "repository"),
-    **dict.fromkeys(
-        (
-            "--channel",
-            "channel",
-            "频道",
-            "頻道",
-        ),
-        "channel",
-    ),
+    **dict.fromkeys(("--channel", "channel", "频道", "頻道"), "channel"),
     **dict.fromkeys(("--page", "page", "页", "頁"), "page"),
 }
 # Chinese needs no space after a filter's name.
@@ -54,11 +46,13 @@ class StatusQuery:
         flags = (f"{flag} {_one_word(str(value))}" for flag, value in filters.items() if value)
         return " ".join(filter(None, ("status", self.branch, *flags)))
 
-    def understood(self, store: Store, repositories: Collection[str], now: datetime) -> Self:
+    def understood(
+        self, scope: Scope, store: Store, repositories: Collection[str], now: datetime
+    ) -> Self:
         """`status shop` means the repository, unless something is in force on such a branch."""
         if self.repository or self.branch not in repositories:
             return self
-        is_branch = store.queries.in_force(Scope(branch=self.branch), now, 0).total
+        is_branch = store.queries.in_force(replace(scope, branch=self.branch), now, 0).total
         return self if is_branch else replace(self, branch=None, repository=self.branch)
 
     def narrowed(self, scope: Scope, store: Store, repositories: Collection[str]) -> Scope:

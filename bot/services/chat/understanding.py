@@ -1,6 +1,5 @@
 """Shows people what the bot understood, with the means to correct it, on any platform."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from bot.services.chat.catalog import Catalog
 from bot.services.chat.choices import ABRIDGED, Choices
 from bot.services.chat.commands import Commands
 from bot.services.chat.events import Deletion, Event, ThumbsUp
+from bot.services.chat.status import page_count
 from bot.services.reports.cards import Cards, number_and_tag
 from bot.services.reports.report import Button, Line, Menu, Report, Section
 from bot.services.reports.wording import Wording
@@ -117,7 +117,7 @@ class Understanding:
         say = Wording(caller.language, self._clock())
         scope, stored = self._scope(caller), self._store.decisions
         total = stored.in_force(scope, say.now, 0).total
-        last = max(1, math.ceil(total / PAGE_SIZE))
+        last = page_count(total, PAGE_SIZE)
         page = min(max(page, 1), last)
         decisions = stored.in_force(scope, say.now, PAGE_SIZE, (page - 1) * PAGE_SIZE).decisions
         if page == 1:

@@ -9,9 +9,8 @@ from functools import cached_property
 
 from intents.merge.reversals import Conflict
 from intents.model import IN_FORCE, Intent, Source, State
-from intents.placed import PlacedDecision
+from intents.placed import SET_ASIDE, PlacedDecision
 
-_SET_ASIDE = (State.DISMISSED, State.SUPERSEDED)
 # The button that keeps a decision until its named end drops the seconds.
 _SAME_END = timedelta(minutes=1)
 
@@ -88,7 +87,7 @@ class Item:
 
 
 def is_open(placed: PlacedDecision) -> bool:
-    return placed.lead.state not in _SET_ASIDE
+    return placed.lead.state not in SET_ASIDE
 
 
 def is_rule(placed: PlacedDecision) -> bool:

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+# What a choice of a Slack menu can carry.
+MAX_CHOICE_COMMAND_LENGTH = 150
+
 
 @dataclass(frozen=True)
 class CodeSpan:

@@ -192,6 +192,16 @@ def test_a_filter_does_not_tell_a_hidden_channel_from_none(sqlite_chat):
     assert sqlite_chat.command("status #security") == sqlite_chat.command("status #nowhere")
 
 
+def test_nor_does_a_name_tell_of_a_hidden_decision_on_such_a_branch(sqlite_chat):
+    sqlite_chat.git.git("branch", "shop")
+    sqlite_chat.restart()
+    sqlite_chat.say("let's enable tracing")
+    sqlite_chat.command("add upgrade nginx", channel=SECRET, member_of=[SECRET])
+    sqlite_chat.command("move 2 shop", member_of=[SECRET])
+    assert sqlite_chat.intents()[1].branch == "shop"
+    assert "enable-tracing" in sqlite_chat.command("status shop")
+
+
 def test_each_decision_that_was_read_has_one_verdict(team):
     start = team.clock() - timedelta(hours=1)
 
