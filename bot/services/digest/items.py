@@ -58,15 +58,15 @@ class Item:
     @cached_property
     def marks(self) -> dict[str, Need]:
         """One for each thing to tell. What a tap on Keep changes is in none but the rule's end."""
-        # A place is known by its row, since its repository may be renamed.
+        # A repository may be renamed, so neither its name nor its order counts.
         tag = self.placed.tag
         found = {_conflict_mark(each): _need_of(each) for each in self.objections}
         if self.to_do:
             owed = (f"{each.row}:{key}" for each in self.to_do for key in each.keys or [""])
-            found[_mark("to do", tag, *owed)] = Need.TO_DO
+            found[_mark("to do", tag, *sorted(owed))] = Need.TO_DO
         found |= {_mark("merged", each.row, each.branch): Need.TO_DO for each in self.merged}
         if self.lapses_at:
-            keys = (key for each in self.placed.places for key in each.keys)
+            keys = sorted(str(key) for each in self.placed.places for key in each.keys)
             found[_mark("lapsing", tag, self.lapses_at.timestamp(), *keys)] = Need.LAPSING
         if self.is_unnamed:
             found[_mark("unnamed")] = Need.UNNAMED
