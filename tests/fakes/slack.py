@@ -19,7 +19,7 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from tests.daemon import eventually
+from tests.daemon import PATIENCE_SECONDS, eventually
 from tests.fakes.slack_api import APP_TOKEN, BOT, BOT_TOKEN, MANIFEST, OTHER_TEAM, TEAM, WebApi
 from tests.fakes.slack_blocks import control, offered, refusal, shown
 from tests.fakes.slack_socket import Delivery, Sockets
@@ -166,7 +166,7 @@ class FakeSlack(WebApi):
 
     def reply_to(self, user):
         """Wait for an ephemeral message that this person sees, and take it off `ephemerals`."""
-        found = eventually(lambda: [each for each in self.ephemerals if each["user"] == user], 10)
+        found = eventually(lambda: [each for each in self.ephemerals if each["user"] == user])
         self.ephemerals.remove(found[0])
         return found[0]
 
@@ -218,7 +218,7 @@ class FakeSlack(WebApi):
     def _next_home(self, user, delivery):
         before = self.homes.get(user)
         self.deliver(delivery).wait()
-        eventually(lambda: self.homes.get(user) is not before, 10)
+        eventually(lambda: self.homes.get(user) is not before)
         return self.homes[user]
 
     def _change(self, channel, message, now, deliver):
@@ -274,4 +274,4 @@ class FakeSlack(WebApi):
                 await task
 
     def _run(self, coroutine):
-        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(10)
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result(PATIENCE_SECONDS)

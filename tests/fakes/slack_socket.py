@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from aiohttp import WSMsgType, web
 
-from tests.daemon import eventually
+from tests.daemon import PATIENCE_SECONDS, eventually
 
 
 class Delivery:
@@ -32,11 +32,11 @@ class Delivery:
         )
         return is_search or self.kind == "slash_commands"
 
-    def wait(self, seconds=10):
+    def wait(self, seconds=PATIENCE_SECONDS):
         assert self.acknowledged.wait(seconds), "not acknowledged"
         return self
 
-    def answer(self, seconds=10):
+    def answer(self, seconds=PATIENCE_SECONDS):
         return eventually(lambda: self.answers, seconds)[0]
 
 
