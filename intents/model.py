@@ -106,8 +106,9 @@ class Key:
 
     def holds(self, path: str) -> bool:
         """Whether all of that file lies in this area."""
-        is_below = self.path.endswith("/") and path.startswith(self.path.removeprefix("./"))
-        return self.name == "*" and (is_below or path == self.path)
+        # A person may leave out a folder's slash.
+        folder = f"{self.path.removesuffix('/')}/".removeprefix("./")
+        return self.name == "*" and (path.startswith(folder) or path == self.path)
 
 
 EVERYTHING = Key("./", "*")

@@ -8,7 +8,17 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
-from intents.model import RULES_FILE, Amount, Bound, Decision, Intent, Key, Source, State
+from intents.model import (
+    EVERYTHING,
+    RULES_FILE,
+    Amount,
+    Bound,
+    Decision,
+    Intent,
+    Key,
+    Source,
+    State,
+)
 from intents.vocabulary.lexicon import shipped_terms
 from intents.vocabulary.security import weakens_security
 from intents.vocabulary.tags import split_tag
@@ -24,6 +34,7 @@ DIVIDER = "# `anchors export` writes all that is below this line. Rules of your 
 _HEADING = "# Standing rules, which coding agents are told and `anchors verify` checks.\n"
 _FIELDS = ("tag", "keys", "bound", "value", "since")
 _VALUE = re.compile(r"[\w.<>=~^!*,%+ -]{1,40}", re.ASCII)
+_ALL_BELOW = re.compile(r"(?<![^/])\*\*?(?:/\*)?$")
 _OUTSIDE = re.compile(r"^[/~]|(?:^|/)\.(?:\.|git)(?:/|$)|\\", re.IGNORECASE)
 
 
@@ -102,12 +113,14 @@ def _rule(entry: object) -> Intent:
     fields = _folded(entry) if isinstance(entry, dict) else {}
     if "tag" not in fields or not fields.keys() <= set(_FIELDS):
         raise _RuleError(f"it needs a tag, and may have {', '.join(_FIELDS[1:])}")
-    decision = _decision(fields["tag"])
+    decision, keys = _decision(fields["tag"]), _keys(fields.get("keys", []))
+    if str(fields["tag"]).strip().lower().startswith("freeze-"):
+        keys = _frozen(keys)
     return Intent(
         decision=replace(
             decision,
             weakens_security=weakens_security(decision),
-            keys=_keys(fields.get("keys", [])),
+            keys=keys,
             amount=_amount(fields.get("bound"), fields.get("value")),
         ),
         source=Source.CHAT,
@@ -150,6 +163,20 @@ def _key(text: object) -> Key:
     if not path or _OUTSIDE.search(path):
         raise _RuleError("a key's path must start at the top of the repository, and stay inside it")
     return Key(path.removeprefix("./") or "./", name or "*" * path.endswith("/"))
+
+
+def _frozen(keys: tuple[Key, ...]) -> tuple[Key, ...]:
+    """A path alone is all that is there. A freeze that holds no file would pass every check."""
+    if not keys:
+        raise _RuleError('a freeze needs keys, such as ["services/payments/"] or ["."]')
+    return tuple(dict.fromkeys(key if key.name else _area(key.path) for key in keys))
+
+
+def _area(written: str) -> Key:
+    path = _ALL_BELOW.sub("", written)
+    if "*" in path:
+        raise _RuleError("a freeze takes folders and files, and no patterns")
+    return EVERYTHING if path in ("", ".") else Key(path, "*")
 
 
 def _amount(bound: object, value: object) -> Amount | None:

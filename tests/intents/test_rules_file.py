@@ -104,3 +104,25 @@ def test_export_keeps_what_people_wrote_and_their_line_ends():
     assert first.startswith(own)
     assert first.count("\n") == first.count("\r\n")
     assert with_exported(first, []) == f"{own}\r\n{DIVIDER}\r\n"
+
+
+@pytest.mark.parametrize(
+    "typed", ["src/pay", "src/pay/", "./src/pay/*", "src/pay/**", "src/pay/**/*", "src/pay::*"]
+)
+def test_a_frozen_folder_as_people_write_it(typed):
+    (rule,), _ = read_rules(f'[[rules]]\ntag = "freeze-pay"\nkeys = ["{typed}"]'.encode())
+    held = [path for path in ("src/pay/a/b.py", "src/payroll.py") if rule.keys[0].holds(path)]
+    assert (rule.tag, held) == ("freeze-pay", ["src/pay/a/b.py"])
+
+
+@pytest.mark.parametrize("typed", [".", "./", "*", "**", "db/schema.sql"])
+def test_a_frozen_file_or_repository_as_people_write_it(typed):
+    (rule,), _ = read_rules(f'[[rules]]\ntag = "freeze-db"\nkeys = ["{typed}"]'.encode())
+    assert rule.keys[0].holds("db/schema.sql")
+    assert rule.keys[0].holds("a.py") == (typed != "db/schema.sql")
+
+
+@pytest.mark.parametrize(("keys", "cause"), [("", "needs keys"), ('keys = "db/*.sql"', "patterns")])
+def test_a_freeze_that_would_hold_nothing_is_a_fault(keys, cause):
+    rules, (fault,) = read_rules(f'[[rules]]\ntag = "Freeze-db"\n{keys}'.encode())
+    assert (rules, cause in fault) == ([], True)
