@@ -113,6 +113,12 @@ class StoreSettings:
         return Path(self.url.removeprefix(SQLITE)) if self.url.startswith(SQLITE) else None
 
     @property
+    def is_clones_own(self) -> bool:
+        """The store is the one that a clone has when nobody has named another."""
+        own = local_data_directory(self.directory)
+        return not self.store and own is not None and self.file == own / STORE_FILE
+
+    @property
     def has_store(self) -> bool:
         """False for a SQLite store that is yet to be created. A mistyped folder is an error."""
         if self.file is None or self.file.exists():

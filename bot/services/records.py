@@ -10,6 +10,7 @@ from intents.errors import AnchorsError
 from intents.history.extract.effects import TRAILER
 from intents.model import RULES_FILE, Intent, Source, State
 from intents.rules_file import read_rules, with_exported
+from intents.vocabulary.tokens import fold
 
 
 class Trailer(NamedTuple):
@@ -25,8 +26,10 @@ class Export(NamedTuple):
 
 def trailer_for(target: str, intents: Iterable[Intent], branch: str | None) -> Trailer | None:
     """None if no chat decision has that number or tag."""
-    wanted = target.strip("#[]").lower()
-    found = [i for i in intents if i.source is Source.CHAT and wanted in (str(i.id), i.tag)]
+    wanted = fold(target).strip("#[]").lower()
+    from_chat = (intent for intent in intents if intent.source is Source.CHAT)
+    # A row's number was the decision's, before its copies were joined.
+    found = [i for i in from_chat if wanted in (str(i.id), str(i.row or i.id), i.tag)]
     if not found:
         return None
     standing = [intent for intent in found if intent.state is not State.DISMISSED]
@@ -37,8 +40,13 @@ def trailer_for(target: str, intents: Iterable[Intent], branch: str | None) -> T
     return Trailer(f"{TRAILER}: {standing[0].tag}", list(_cautions(standing, branch)))
 
 
-def export_rules(top: Path, intents: Iterable[Intent]) -> Export:
-    """`intents` are those that a pack may carry, so a private channel's stay out."""
+def export_rules(
+    top: Path, intents: Iterable[Intent], ever_held: Iterable[Intent] | None = None
+) -> Export:
+    """`intents` are those that a pack may carry, so a private channel's stay out.
+
+    A store that may not be the team's ends only rules that are among those it has `ever_held`.
+    """
     before = own_rules_file(top)
     if faults := read_rules(before).faults:
         raise AnchorsError(f"{RULES_FILE}: {faults[0]}; nothing was changed")
@@ -49,10 +57,22 @@ def export_rules(top: Path, intents: Iterable[Intent]) -> Export:
     written = read_rules(after)
     if written.faults:
         raise AnchorsError(f"{RULES_FILE} would be faulty, and is unchanged: {written.faults[0]}")
+    if ever_held is not None:
+        _refuse_to_end_others(read_rules(before).intents, [*written.intents, *ever_held])
     if after != before:
         replace_file(top / RULES_FILE, after)
     old, new = ({rule.tag for rule in each.intents} for each in (read_rules(before), written))
     return Export(len(written.intents), sorted(new - old), sorted(old - new))
+
+
+def _refuse_to_end_others(rules: Iterable[Intent], known: Sequence[Intent]) -> None:
+    # `name` changes a rule's tag, and leaves its time.
+    tags, times = {i.tag for i in known}, {i.decided_at.replace(microsecond=0) for i in known}
+    if others := [r.tag for r in rules if r.tag not in tags and r.decided_at not in times]:
+        raise AnchorsError(
+            f"this clone's own store does not know {others[0]}, so {RULES_FILE} is unchanged; "
+            "run `anchors connect URL` to export the team's rules, or delete that one by hand"
+        )
 
 
 def _cautions(intents: Sequence[Intent], branch: str | None) -> Iterable[str]:

@@ -128,3 +128,34 @@ def test_a_link_is_neither_read_nor_written(shop, tmp_path):
     assert "not a link" in pack["reason"]
     assert "not a link" in shop.anchors("export", exit_code=2).stderr
     assert TAG not in outside.read_text()
+
+
+def test_a_clones_own_store_does_not_end_the_teams_rules(exported):
+    before = (exported.git.path / RULES_FILE).read_text()
+    exported.anchors("status")
+    assert f"does not know {TAG}" in exported.anchors("export", exit_code=2).stderr
+    assert (exported.git.path / RULES_FILE).read_text() == before
+
+
+def test_a_renamed_rule_is_exported_under_its_new_tag(shop):
+    shop.anchors("keep", shop.say(RAISE)["id"], "--standing")
+    shop.anchors("export")
+    shop.anchors("name", TAG, "kafka timeout")
+    assert f"Removed {TAG}" in shop.anchors("export").stdout
+
+
+def test_record_takes_any_number_of_a_decision_beside_the_daemon(
+    repository, anchors, tmp_path, monkeypatch
+):
+    repository.commit("Start", {"config.yaml": CONFIG.format(10)})
+    repository.git("clone", "-q", ".", str(tmp_path / "jobs"))
+    home = tmp_path / "daemon"
+    home.mkdir()
+    paths = (repository.path, tmp_path / "jobs")
+    entries = (f'[[repositories]]\npath = "{each}"\nname = "{each.name}"\n' for each in paths)
+    (home / "anchors.toml").write_text("".join(entries))
+    monkeypatch.chdir(home)
+    anchors("trust")
+    anchors("add", "raise the redis pool")
+    for number in ("1", "2", "１"):
+        assert anchors("record", number).stdout == f"Anchors-Decision: {TAG}\n"

@@ -1,11 +1,16 @@
 """The commands that write decisions into the repository."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bot.cli.options import config_option, config_path
 from intents.errors import AnchorsError
+
+if TYPE_CHECKING:
+    from bot.resources import Resources
+    from intents.model import Intent
 
 
 @click.command()
@@ -19,16 +24,14 @@ def record_command(target: str) -> None:
     from bot.resources import Resources, stored_briefing
     from bot.services.code.briefing import PATIENT_SECONDS
     from bot.services.records import trailer_for
+    from bot.services.repositories import local_data_directory
     from intents.git import current_branch
-    from intents.model import Source
 
     with Resources(config_path()) as resources:
         here, now = resources.directory, resources.clock()
-        branch = current_branch(here)
-        if store := resources.store_if_any():
-            from intents.store.queries import Scope
-
-            intents = store.queries.every(Scope(sources=(Source.CHAT,)), now)
+        branch = current_branch(here) if local_data_directory(here) else None
+        if resources.has_database:
+            intents = _stored(resources)
         else:
             told = stored_briefing(resources.config, here, branch, now, PATIENT_SECONDS)
             intents = list(told.intents)
@@ -56,7 +59,9 @@ def export_command() -> None:
         if not resources.has_store:
             raise AnchorsError("there is no store of decisions here to export from")
         told = stored_briefing(resources.config, top, None, resources.clock(), PATIENT_SECONDS)
-    export = export_rules(top, told.intents)
+        # Any command may have created one in a clone that nobody has connected.
+        ever_held = _stored(resources) if resources.place.is_clones_own else None
+    export = export_rules(top, told.intents, ever_held)
     for verb, tags in (("Added", export.added), ("Removed", export.removed)):
         for tag in tags:
             click.echo(f"{verb} {tag}")
@@ -65,3 +70,10 @@ def export_command() -> None:
         click.echo(f"{RULES_FILE} has {rules}. Commit any change to it, for review.")
     else:
         click.echo("This repository has no standing rule. `anchors keep ID --standing` makes one.")
+
+
+def _stored(resources: "Resources") -> list["Intent"]:
+    from intents.model import Source
+    from intents.store.queries import Scope
+
+    return resources.store.queries.every(Scope(sources=(Source.CHAT,)), resources.clock())
