@@ -26,4 +26,6 @@ def how_to_drop(intent: Intent) -> str:
 def why_unconfirmed(intent: Intent) -> str:
     """Empty for a decision that was confirmed, kept, recorded or given its branch by name."""
     is_hearsay = intent.is_unconfirmed and intent.branch_rule not in _GIVEN_BY_NAME
-    return "nobody named this branch in chat" * is_hearsay
+    # A freeze holds on every branch.
+    lacking = "confirmed the freeze" if intent.decision.is_freeze else "named this branch in chat"
+    return f"nobody {lacking}" * is_hearsay

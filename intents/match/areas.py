@@ -51,6 +51,8 @@ class Areas:
     def at(self, typed: str) -> Key | None:
         """The area at a path: `src/pay`, `.` or `compose.yml::services.db.*`."""
         path, _, name = typed.strip().partition("::")
+        if not path:
+            return None
         path = path.removesuffix("*").removesuffix("*").removeprefix("./").strip("/")
         if name not in ("", "*"):
             return next((key for key, _ in self._sections() if key == Key(path, name)), None)

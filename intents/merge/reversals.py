@@ -24,6 +24,7 @@ def supersedes(later: Intent, earlier: Intent) -> bool:
         and later.repository == earlier.repository
         and (later.branch == earlier.branch or later.sure_branch == earlier.sure_branch)
         and not _may_differ(later.decision, earlier.decision)
+        and not _only_echoes(later, earlier)
         and (later.decided_at, later.id or 0) > (earlier.decided_at, earlier.id or 0)
         and (
             contradicts(later.decision, earlier.decision)
@@ -39,6 +40,12 @@ def supersedes(later: Intent, earlier: Intent) -> bool:
 def _may_differ(a: Decision, b: Decision) -> bool:
     """Two lists of candidates can overlap by chance, and a decision must not be lost to that."""
     return bool(a.keys and b.keys) and a.keys[0] != b.keys[0] and a.words != b.words
+
+
+def _only_echoes(later: Intent, earlier: Intent) -> bool:
+    """A reminder must not turn what a person confirmed back into hearsay."""
+    said, confirmed = ((i.tag, i.keys, i.decision.amount) for i in (later, earlier))
+    return earlier.confirmed and not later.confirmed and said == confirmed
 
 
 def _is_shared(intent: Intent) -> bool:

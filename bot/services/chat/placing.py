@@ -61,6 +61,8 @@ class Placing:
     def bound(self, choice: str) -> dict[str, Decision]:
         """`choice` is a candidate's number or [REPOSITORY:]PATH::KEY. A freeze takes a path too."""
         numbered = {str(n): str(key) for n, key in enumerate(self._placed.candidates, start=1)}
+        if len(choice) == 1 and choice.isdecimal() and choice not in numbered:
+            raise CommandError("unknown_candidate")
         choice, lead = numbered.get(choice, choice), self._placed.lead.decision
         if lead.forbids_changes and ("::" not in choice or choice.endswith("*")):
             return {name: frozen_at(lead, area) for name, area in self._areas(choice).items()}

@@ -2,6 +2,10 @@ from datetime import timedelta
 
 import pytest
 
+from anchors.verify.wording import why_unconfirmed
+from bot.services.chat.caller import operator
+from bot.services.chat.corrections import Corrector
+from bot.services.reports.wording import CommandError
 from intents.rules_file import read_rules, with_exported
 from tests.bot.services.chat import OPS
 
@@ -33,6 +37,7 @@ def test_a_freeze_is_of_every_branch_and_outlives_other_decisions_about_its_serv
     chat.say(FREEZE)
     assert (areas(chat), chat.places()) == ([PAYMENTS], [("shop", None, None)])
     assert not chat.intents()[0].is_unsure
+    assert why_unconfirmed(chat.intents()[0]) == "nobody confirmed the freeze"
     chat.command("add update-payments")
     assert "freeze-payments" in chat.pack("main")
 
@@ -60,6 +65,15 @@ def test_a_lift_holds_if_it_arrives_first_until_a_person_keeps_the_freeze(chat):
     assert chat.pack() == ["freeze-payments"]
 
 
+@pytest.mark.parametrize(
+    "text", [LIFT.capitalize(), "解除支付服务的冻结", "we're lifting the code freeze"]
+)
+def test_the_lifts_that_the_manual_gives(sqlite_chat, text):
+    sqlite_chat.say(FREEZE)
+    sqlite_chat.say(text)
+    assert sqlite_chat.pack() == []
+
+
 def test_a_later_freeze_is_not_lifted_and_a_standing_one_never_is(sqlite_chat):
     chat = sqlite_chat
     chat.say(LIFT)
@@ -85,6 +99,7 @@ def test_a_lift_with_no_name_ends_only_the_channels_one_freeze(sqlite_chat):
     ("text", "tag", "keys"),
     [
         ("don't touch the repo until Monday", "freeze-repository", ["./::*"]),
+        ("let's freeze the repo", "freeze-repository", ["./::*"]),
         ("Don't change the shop repo until Monday", "freeze-shop", ["./::*"]),
         ("Code freeze on services/payments till Monday", "freeze-payments", PAYMENTS[:1]),
         ("支付服务冻结到周五", "freeze-payments", PAYMENTS),
@@ -125,3 +140,27 @@ def test_a_freeze_survives_the_rules_file(sqlite_chat):
     sqlite_chat.command("add freeze-repo")
     rules = read_rules(with_exported("", sqlite_chat.intents()).encode()).intents
     assert [(i.tag, i.keys) for i in rules] == [(i.tag, i.keys) for i in sqlite_chat.intents()]
+
+
+def test_a_reminder_leaves_a_confirmed_freeze_confirmed_and_a_lift_ends_both(chat):
+    chat.say(FREEZE)
+    chat.command("confirm 1")
+    chat.say(FREEZE, channel=OPS)
+    chat.say(LIFT, channel=OPS)
+    assert chat.pack() == ["freeze-payments"]
+    chat.say(FREEZE)
+    told = chat.store.queries.briefing("shop", "main", chat.clock()).intents
+    assert sorted(each.confirmed for each in told) == [False, True]
+    chat.say(LIFT)
+    assert chat.pack() == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"), [("", "no such folder"), (" ", "no such folder"), ("7", "no candidate")]
+)
+def test_a_slip_in_bind_freezes_nothing_else(sqlite_chat, typed, cause):
+    sqlite_chat.say(FREEZE)
+    corrector = Corrector(sqlite_chat.store, sqlite_chat.catalog, operator(), sqlite_chat.clock())
+    with pytest.raises(CommandError, match=cause):
+        corrector.bind("1", typed)
+    assert areas(sqlite_chat) == [PAYMENTS]
