@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from intents.keys import ValueKind
@@ -50,9 +50,22 @@ def bind_decision(
     is_of_code = said.frozen and _FREEZES_CODE.search(said.clause)
     if frozen or is_of_code or decision.action is Action.UNFREEZE:
         return frozen
-    ranked = rank_settings(decision, said, index, vocabulary)
-    settings = [each.setting for each in ranked[: choose([each.score for each in ranked])]]
-    return bound_to(decision, settings, vocabulary, said, amounts=amounts) if settings else None
+    for meant, words in _readings(decision, said, repository):
+        ranked = rank_settings(meant, words, index, vocabulary)
+        if settings := [each.setting for each in ranked[: choose([e.score for e in ranked])]]:
+            return bound_to(meant, settings, vocabulary, words, amounts=amounts)
+    return None
+
+
+def _readings(decision: Decision, said: Said, repository: str) -> Iterator[tuple[Decision, Said]]:
+    """As it was said; then without the repository's own name, which its keys do not repeat."""
+    yield decision, said
+    own = set(name_stems(repository))
+    place = own | {*name_stems("repo repository")}
+    rest = tuple(term for term in decision.subjects if not place.issuperset(name_stems(term)))
+    if own and rest and own <= {*name_stems(" ".join(decision.subjects))}:
+        ideas = [idea for idea in said.ideas if next(iter(idea.forms)) not in place]
+        yield replace(decision, subjects=rest), replace(said, ideas=ideas)
 
 
 def choose(scores: Sequence[float]) -> int:

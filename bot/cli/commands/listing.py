@@ -13,25 +13,35 @@ if TYPE_CHECKING:
 
 @click.command()
 @config_option
-@click.argument("branch", required=False)
+@click.argument("words", nargs=-1, metavar="[BRANCH]")
 @click.option("--repository", "--repo", metavar="NAME", help="Only decisions that apply there.")
 @click.option("--channel", metavar="NAME", help="Only this channel's, by name or id.")
-@click.option("--page", default="1", metavar="N", help="Older decisions, 50 to a page.")
+@click.option("--page", metavar="N", help="Older decisions, 50 to a page.")
 @json_option
 def status_command(
-    branch: str | None, repository: str | None, channel: str | None, page: str, as_json: bool
+    words: tuple[str, ...],
+    repository: str | None,
+    channel: str | None,
+    page: str | None,
+    as_json: bool,
 ) -> None:
     """Show what `/anchors status` shows in chat, for every channel."""
     from bot.resources import Resources
     from bot.services.chat.caller import operator
     from bot.services.chat.status import MAX_ON_LONG_PAGE, status_json, status_report
-    from bot.services.chat.status_query import StatusQuery, parse_page
+    from bot.services.chat.status_query import STATUS_USAGE, StatusQuery, parse_page, parse_status
     from bot.services.reports.report import plain_text
     from intents.attribution.place import KnownRepository
     from intents.store.queries import Scope
 
+    # As in chat, so that `#ops` is not taken for a branch that has no decisions.
+    if (typed := parse_status(words)) is None:
+        raise click.UsageError(f"give it as: {STATUS_USAGE}")
     query = StatusQuery(
-        branch=branch, repository=repository, channel=channel, page=parse_page(page)
+        branch=typed.branch,
+        repository=repository or typed.repository,
+        channel=channel or typed.channel,
+        page=typed.page if page is None else parse_page(page),
     )
     with Resources(config_path()) as resources:
         store, now = resources.existing_store(), resources.clock()

@@ -50,7 +50,7 @@ class StatusQuery:
         self, scope: Scope, store: Store, repositories: Collection[str], now: datetime
     ) -> Self:
         """`status shop` means the repository, unless something is in force on such a branch."""
-        if self.repository or self.branch not in repositories:
+        if self.repository or (self.branch or "").lower() not in map(str.lower, repositories):
             return self
         is_branch = store.queries.in_force(replace(scope, branch=self.branch), now, 0).total
         return self if is_branch else replace(self, branch=None, repository=self.branch)

@@ -230,3 +230,24 @@ def test_each_decision_that_was_read_has_one_verdict(team):
     assert (team.intents(), counted()) == ([], (5, 1, 1, 1))
     erase_outlived(team.store.database, team.clock.advance(days=31), timedelta(days=1))
     assert counted() == (0, 0, 0, 0)
+
+
+def test_a_shell_reads_status_filters_as_chat_does(repository, anchors):
+    repository.commit("Start", FILES["api"])
+    anchors("add", "raise the redis pool", "--channel", "ops")
+    anchors("add", "enable tracing")
+    for words, count in {("#ops",): 1, ("频道", "ops", "第1页"): 1, ("SHOP",): 2}.items():
+        assert anchors("status", *words).stdout.count("  [") == count
+    assert "give it as" in anchors("status", "main", "shop", exit_code=2).stderr
+
+
+@pytest.mark.parametrize("place", ["web", "the web repo"])
+def test_naming_the_repository_does_not_lose_the_key(sqlite_chat, tmp_path, place):
+    web = Repository.create(tmp_path / "web", {"nginx.conf": "http {\n  gzip on;\n}\n"})
+    sqlite_chat.restart(repositories=[{"path": each.path} for each in (sqlite_chat.git, web)])
+    sqlite_chat.say(f"let's turn off gzip in {place}")
+    sqlite_chat.say(f"let's turn off tracing in {place}")
+    assert [list(map(str, each.keys)) for each in sqlite_chat.intents()] == [
+        ["nginx.conf::http.gzip"],
+        [],
+    ]
