@@ -46,6 +46,16 @@ _UNDOINGS = {
     Action.DOWNGRADE: "no upgrade of",
     Action.KEEP: "no removal of",
 }
+_NOUNS = {
+    Action.ADD: "adding",
+    Action.REMOVE: "removal",
+    Action.ENABLE: "enabling",
+    Action.DISABLE: "disabling",
+    Action.MIGRATE: "migration",
+    Action.REPLACE: "replacement",
+    Action.KEEP: "keeping",
+    Action.UPDATE: "change",
+}
 
 
 def what_is_ruled_out(decision: Decision) -> str | None:
@@ -57,13 +67,17 @@ def what_is_ruled_out(decision: Decision) -> str | None:
     elif decision.forbids and decision.amount:
         limit = decision.amount.value or f"its {decision.amount.bound}"
         reaching = "to" if decision.forbids is Action.UPGRADE else "past"
-        return f"no {decision.forbids} of {' '.join(terms)} {reaching} {limit}"
+        return f"no {_noun(decision.forbids)} of {' '.join(terms)} {reaching} {limit}"
     elif decision.forbids:
-        undoing, terms = f"no change to {decision.forbids}", decision.leaves or terms
+        undoing, terms = f"no {_noun(decision.forbids)} of", decision.leaves or terms
     elif decision.leaves:
         undoing, terms = _UNDOINGS[Action.REMOVE], decision.leaves
     where = f" in {decision.environment}" if decision.environment else ""
     return f"{undoing} {' '.join(terms)}{where}" if undoing and terms else None
+
+
+def _noun(action: Action) -> str:
+    return _NOUNS.get(action, action)
 
 
 def _area(key: Key) -> str:

@@ -117,8 +117,9 @@ def test_the_three_instructions_come_from_intents_and_code(shop):
         (Decision(Action.MIGRATE, ("valkey",), ("redis",)), "no new use of redis"),
         (
             Decision(Action.AVOID, ("postgres",), forbids=Action.UPGRADE),
-            "no change to upgrade postgres",
+            "no upgrade of postgres",
         ),
+        (Decision(Action.AVOID, ("redis",), forbids=Action.REMOVE), "no removal of redis"),
         (
             Decision(Action.INCREASE, ("timeout",), environment="prod"),
             "no lowering of timeout in prod",
