@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 
 from bot.cli.connection_checks import connection_checks, expiring_tokens
 from bot.cli.marks import NextStep
@@ -12,6 +13,7 @@ from bot.services.code.briefing import PATIENT_SECONDS, ask_daemon, is_remote
 from bot.wiring import chat_checks
 from intents.errors import AnchorsError, StoreError
 from intents.git import git
+from intents.model import RULES_FILE
 
 _NO_CHAT = NextStep(
     "chat",
@@ -19,6 +21,12 @@ _NO_CHAT = NextStep(
     detail="no platform is set up yet; set SLACK_BOT_TOKEN and SLACK_APP_TOKEN (docs/slack.md), "
     "or DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET (docs/dingtalk.md). "
     "If your team has a daemon, run `anchors connect URL`",
+)
+_NO_DAEMON = NextStep(
+    "store",
+    ok=True,
+    detail=f"the small client has none, so only {RULES_FILE} is read here; "
+    "`anchors connect URL` reads your team's daemon",
 )
 
 
@@ -36,6 +44,8 @@ def all_checks(resources: Resources) -> Iterator[DoctorCheck]:
         # Chat and syncing are the daemon's, and the small client lacks their libraries.
         yield DoctorCheck("settings", ok=True, detail=str(resources.config or "the defaults"))
         yield _attempt("store", partial(_daemon, resources))
+    elif not find_spec("sqlalchemy"):
+        yield _NO_DAEMON
     else:
         yield from _local_checks(resources)
         yield from chat_checks(resources) or [_NO_CHAT]

@@ -13,7 +13,12 @@ import click
 from pydantic import TypeAdapter, ValidationError
 from tzlocal import get_localzone_name
 
-from bot.services.repositories import default_name, local_data_directory, normalise_remote
+from bot.services.repositories import (
+    default_name,
+    local_data_directory,
+    normalise_remote,
+    origin_of,
+)
 from bot.setting_types import AppId, ChannelNames, OrganizationUrl, ZoneName
 from intents.git import without_credentials
 from intents.history.remote import parse_remote
@@ -174,11 +179,18 @@ def _listed(folder: Path, text: str) -> list[_Entry]:
         for part in _words(text, _COMMA)
         for word in ([part] if _folder(part) else part.split())
     ]
-    entries = [_entry(folder, part) for part in parts]
-    names = [default_name(folder, normalise_remote(e["url"])) for e in entries if "url" in e]
+    entries = list({str(each): each for each in map(partial(_entry, folder), parts)}.values())
+    names = [_name_of(folder, each) for each in entries]
     if len(set(names)) < len(names):
         raise ValueError("has two of one name; list one now, and add the other with a `name`")
     return entries
+
+
+def _name_of(folder: Path, entry: _Entry) -> str:
+    if "url" in entry:
+        return default_name(folder, normalise_remote(entry["url"]))
+    path = folder / entry["path"]
+    return default_name(path, origin_of(path))
 
 
 def _entry(folder: Path, written: str) -> _Entry:

@@ -77,6 +77,7 @@ def test_it_does_a_laptops_work(repository, anchors, tmp_path, monkeypatch):
             assert TIME.sub("", small) == TIME.sub("", full)
         client("export")
     client("disconnect")
+    assert "next  store: the small client has none" in client("doctor")
     # Now from the file of rules alone.
     assert "increase-redis-pool" in client("verify", exit_code=1)
     for words in (["serve"], ["add", "raise the pool"], ["detect", "raise the pool"]):

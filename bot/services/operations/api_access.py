@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import Any
 
 from bot.services.chat.status import status_json
@@ -19,6 +19,9 @@ from intents.store.queries import Scope
 from intents.store.remote import EXPIRED
 from intents.store.store import Store
 from intents.store.tokens import Grant, Tokens
+
+# The calendar's last day cannot be shown in every time zone.
+MAX_LIFETIME = timedelta(days=100 * 365)
 
 _TOKEN_NAME = re.compile(r"\w[\w.@-]{0,63}")
 _YEARS = re.compile(r"(\d\d?) ?(?:y|yrs?|years?)")
@@ -43,12 +46,15 @@ def parse_expiry(typed: str, now: datetime, zone: tzinfo) -> datetime | None:
         # To the date reader, a number alone can be a day of the month, and `6m` is minutes.
         if _DOUBTFUL.fullmatch(words):
             raise EndError(Fault.AMBIGUOUS)
-        return end_named(words, now, zone)
+        end = end_named(words, now, zone)
     except EndError as error:
         raise AnchorsError(
             f"--expires is {error.fault}; give a length such as 90d, "
             "a later date as YYYY-MM-DD, or never"
         ) from None
+    if end > now + MAX_LIFETIME:
+        raise AnchorsError("--expires is over a century away; give never")
+    return end
 
 
 def create_token(

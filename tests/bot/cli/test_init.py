@@ -114,6 +114,7 @@ def test_an_organization_with_an_app(tmp_path):
         ("shop\x1b[2J", "cannot be printed"),
         ("~nobody-at-all/" + "x" * 300, "should be folders"),
         ("github.com/a/shop, github.com/b/shop", "two of one name"),
+        ("., github.com/b/shop", "two of one name"),
         ("..", "no git repository"),
         (" , ", "at least one"),
     ],
@@ -135,3 +136,8 @@ def test_an_answer_stays_text(name):
     written = Answers("slack", (name,), [{"url": name}], "UTC", amounts=False).as_toml()
     table = tomllib.loads(written)
     assert (table["channels"], table["repositories"]) == ([name], [{"url": name}])
+
+
+def test_a_folder_that_is_listed_twice_is_written_once(repository):
+    _, table, _ = answered(repository.path, "none", "list", f"., {repository.path}", "", "")
+    assert table["repositories"] == [{"path": "."}]

@@ -31,7 +31,9 @@ def test_an_end_as_people_type_it(typed, end):
     assert parse_expiry(typed, NOW, ZoneInfo("Europe/Berlin")) == end
 
 
-@pytest.mark.parametrize("typed", ["", "90", "6m", "0d", "-5d", "2020-01-01", "3/4/2027", "9999y"])
+@pytest.mark.parametrize(
+    "typed", ["", "90", "6m", "0d", "-5d", "2020-01-01", "3/4/2027", "9999y", "9999-12-31"]
+)
 def test_a_doubtful_end_is_refused(typed):
     with pytest.raises(AnchorsError, match="--expires"):
         parse_expiry(typed, NOW, UTC)
