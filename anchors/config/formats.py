@@ -3,8 +3,8 @@
 import importlib
 import re
 from collections.abc import Callable, Iterable
-from fnmatch import translate
-from functools import cache, lru_cache
+from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 from anchors.config.errors import Unreadable
@@ -71,6 +71,15 @@ _NOT_CONFIG = (
     "*.lock *.lock.* *-lock.json *-lock.y*ml *.lockfile npm-shrinkwrap.json *.md .git*keep"
     " *.min.js *.pb.go *_pb2.py *.dockerignore"
 )
+_ROWS = ((_NOT_CONFIG, None), *((row.patterns, row) for row in FORMATS))
+# Each with its row's number and its longest plain part, which spares compiling and trying most.
+_PATTERNS = [
+    (number, max(re.split(r"\*|\[.*?\]", pattern), key=len), pattern)
+    for number, (patterns, _) in enumerate(_ROWS)
+    for pattern in patterns.split()
+]
+_NAMES = [each for each in _PATTERNS if "/" not in each[2]]
+_WITH_FOLDERS = [each for each in _PATTERNS if "/" in each[2]]
 # A file with one of these is in the format of its name without it.
 _TEMPLATE_ENDINGS = (".j2", ".jinja", ".jinja2", ".tpl", ".gotmpl", ".tmpl", ".template")
 _SAMPLE_ENDINGS = (".example", ".sample", ".dist", ".default")
@@ -163,24 +172,21 @@ def _collected(read: Callable[[], Iterable[Entry]]) -> ConfigFile:
     return ConfigFile(tuple(found.values()), problem)
 
 
-@lru_cache(maxsize=16384)
 def _row_of(path: str) -> Format | None:
     path = "/" + path.lower()
-    if _matches(_NOT_CONFIG, path):
-        return None
-    row = next((row for row in FORMATS if _matches(row.patterns, path)), None)
-    if row is None and path.endswith(_TEMPLATE_ENDINGS + _SAMPLE_ENDINGS):
+    number = _first_row_by_name(path.rpartition("/")[2])
+    for earlier, word, pattern in _WITH_FOLDERS:
+        if earlier < number and word in path and fnmatchcase(path, f"*/{pattern}"):
+            number = earlier
+    if number == len(_ROWS) and path.endswith(_TEMPLATE_ENDINGS + _SAMPLE_ENDINGS):
         return _row_of(path[1:].rpartition(".")[0])
-    return row
+    return _ROWS[number][1] if number < len(_ROWS) else None
 
 
-def _matches(patterns: str, path: str) -> bool:
-    by_name, by_path = _compiled(patterns)
-    return bool(by_name.match(path, path.rfind("/") + 1) or by_path.match(path))
-
-
-@cache
-def _compiled(patterns: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    names = [translate(each) for each in patterns.split() if "/" not in each]
-    paths = [translate(f"*/{each}") for each in patterns.split() if "/" in each]
-    return re.compile("|".join(names) or "(?!)"), re.compile("|".join(paths) or "(?!)")
+@lru_cache(maxsize=16384)
+def _first_row_by_name(name: str) -> int:
+    """Past the last if none matches."""
+    for number, word, pattern in _NAMES:
+        if word in name and fnmatchcase(name, pattern):
+            return number
+    return len(_ROWS)

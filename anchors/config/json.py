@@ -19,7 +19,9 @@ def entries(path: str, text: str) -> Iterator[Entry]:
 
 def trees(text: str) -> Iterator[Node]:
     """The one tree, as far as it goes, before Unreadable is raised."""
-    text = _STRING_OR_COMMENT.sub(_as_yaml, text.replace("\t", " "))
+    text = text.replace("\t", " ")
+    if "//" in text or "/*" in text:
+        text = _STRING_OR_COMMENT.sub(_as_yaml, text)
     return documents(_ESCAPE.sub(_whole_characters, text))
 
 

@@ -42,6 +42,9 @@ _COUNTED |= _words("asg node nodes instances")
 _SIZES = _words("memory mem heap size buffer storage disk")
 _KEY_UNITS = _words("ms millis milliseconds sec secs seconds minutes hours days bytes kb mb gb")
 
+# Data files repeat their numbers thousands of times.
+_is_amount = lru_cache(maxsize=4096)(is_amount)
+
 
 def kind_of(key: str, value: str) -> ValueKind:
     """Of a plain value. Lists and sections are known to whoever read them."""
@@ -56,7 +59,7 @@ def kind_of(key: str, value: str) -> ValueKind:
         return ValueKind.VERSION
     if value in ("0", "1") and _is_switch(key):
         return ValueKind.FLAG
-    if is_amount(value):
+    if _is_amount(value):
         return ValueKind.NUMBER
     if _PLAIN_VERSION.fullmatch(value) and not _ADDRESS.match(value) and is_version(value):
         return ValueKind.VERSION

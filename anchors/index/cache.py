@@ -6,6 +6,7 @@ So processes share it without agreeing on anything, and a damaged file is simply
 import hashlib
 import importlib.util
 import marshal
+import os
 import sqlite3
 import sys
 import time
@@ -16,6 +17,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+_SOURCES = (".py", ".scm", ".toml", ".txt")
 _CHECKSUM_BYTES = 4
 _BUSY_SECONDS = 10.0
 _MAX_SETUP_ATTEMPTS = 20
@@ -31,6 +33,8 @@ PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, size INT, skip TEXT, words TEXT, data BLOB);
+-- Every command reads these columns of every row, and should not page through the rest.
+CREATE INDEX IF NOT EXISTS known ON facts (key, size, skip);
 CREATE TABLE IF NOT EXISTS links (key TEXT PRIMARY KEY, probes BLOB, data BLOB);
 CREATE TABLE IF NOT EXISTS graphs (key TEXT PRIMARY KEY, data BLOB);
 """
@@ -60,11 +64,12 @@ def _code_version() -> str:
     digest = hashlib.sha256(str(sys.version_info[:2]).encode())
     for name in ("manifests.py", "paths.py", "text.py"):
         digest.update((package / name).read_bytes())
-    for folder in ("languages", "config", "index", "graph"):
-        for source in sorted((package / folder).rglob("*")):
+    for top in ("languages", "config", "index", "graph"):
+        for folder, inner, names in os.walk(package / top):
             # What only the checks use fills no row.
-            if source.suffix in (".py", ".scm", ".toml") and source.parent.name != "reading":
-                digest.update(source.read_bytes())
+            inner[:] = sorted(set(inner) - {"reading", "__pycache__"})
+            for name in sorted(name for name in names if name.endswith(_SOURCES)):
+                digest.update(Path(folder, name).read_bytes())
     parser = importlib.util.find_spec("tree_sitter")
     if parser and parser.origin:
         installed = Path(parser.origin).parent.parent.glob("tree_sitter*.dist-info")

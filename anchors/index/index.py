@@ -14,7 +14,7 @@ from anchors.index.cache import Cache, unpacked
 from anchors.index.contents import language_of
 from anchors.index.listing import Checkout, Listing, SkippedError
 from anchors.index.parsing import Job, parse_all
-from anchors.index.rows import Row, facts_of, key_of, row_of, words_of
+from anchors.index.rows import Row, facts_of, key_of, language_in, row_of, words_of
 from anchors.index.skips import IndexSettings
 from anchors.languages.facts import FileFacts, Symbol
 
@@ -134,7 +134,7 @@ class Index:
     def files(self) -> Mapping[str, File]:
         self.update()
         return {
-            path: File(path, language_of(path), self._known[key][0], self._listed.blobs[path])
+            path: File(path, language_in(key), self._known[key][0], self._listed.blobs[path])
             for path, key in self._keys.items()
             if not self._known[key][1]
         }

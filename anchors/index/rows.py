@@ -4,10 +4,11 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from anchors.index.cache import packed
-from anchors.index.contents import facts_in, is_config, language_of
+from anchors.index.contents import facts_in, language_of
 from anchors.index.skips import content_skip
 from anchors.languages.facts import ConfigKey, FileFacts, Import, Symbol, Use
 from anchors.languages.parse import parse_facts
+from anchors.languages.registry import is_code
 
 _RECORDS = (Symbol, Import, tuple, Use, Use, Use, tuple, ConfigKey, Use)
 
@@ -24,8 +25,14 @@ class Row(NamedTuple):
 
 def key_of(path: str, blob: str) -> str:
     """A config file's keys depend on its path too: an inventory, say, is INI read another way."""
-    key = f"{blob} {language_of(path) or ''}"
-    return f"{key} {path.encode(errors='replace').decode()}" if is_config(path) else key
+    language = language_of(path) or ""
+    if language and not is_code(path):
+        return f"{blob} {language} {path.encode(errors='replace').decode()}"
+    return f"{blob} {language}"
+
+
+def language_in(key: str) -> str | None:
+    return key.split(" ", 2)[1] or None
 
 
 def row_of(key: str, content: bytes) -> Row:

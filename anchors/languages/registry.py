@@ -1,6 +1,5 @@
 """The languages that are read. Asking which one a file is in loads no parser."""
 
-from functools import lru_cache
 from importlib import import_module
 
 from anchors.languages.language import Language
@@ -19,7 +18,6 @@ _DIALECTS = {
 }
 
 
-@lru_cache(maxsize=16384)
 def dialect_of(path: str) -> str:
     """The name of its grammar; empty unless it is code."""
     _, dot, ending = path.rpartition(".")

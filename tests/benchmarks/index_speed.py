@@ -1,6 +1,6 @@
 """The cost of indexing, beside a bare tree-sitter parse and aider's repo map.
 
-python -m tests.benchmarks.index_speed [--aider PYTHON] [--rounds N] [--copies N] REPOSITORY...
+python -m tests.benchmarks.index_speed [--aider PYTHON] [--rounds N] REPOSITORY...
 
 Each repository is cloned to a scratch folder. Times are CPU seconds of whole processes, with git
 and the workers; each is the median over rounds that alternate with the bare parse.
@@ -106,23 +106,6 @@ def aider_map(clone, python, given):
     return json.loads(answer.stdout)["cpu"]
 
 
-def growth(clone, copies):
-    """The cost of a cold index of several distinct copies, each a project of its own."""
-    many = clone.with_name("copies")
-    for copy in range(copies):
-        home = many / f"copy{copy}"
-        shutil.copytree(
-            clone, home, ignore=shutil.ignore_patterns(".git", ".aider*"), symlinks=True
-        )
-        for path in home.rglob("*"):
-            if (language := language_of(path.name)) in BY_DIALECT and path.is_file():
-                with path.open("a") as source:
-                    source.write(f"\n{'#' if language == 'python' else '//'} {copy}\n")
-    git(many, "init", "-q")
-    git(many, "add", "-A", timeout=600)
-    return cold_index(many)
-
-
 def measure(clone, options):
     seconds, memory = defaultdict(list), 0
     for round_number in range(options.rounds):
@@ -144,10 +127,6 @@ def measure(clone, options):
         ratio = median(values) / median(seconds["bare parse"])
         print(f"  {name:15} {median(values):6.2f} s  {ratio:6.3f} x bare")
     print(f"  largest process {memory:.0f} MB; slowest call chain {slowest_chain}")
-    if options.copies:
-        cold, peak = growth(clone, options.copies)
-        ratio = cold / median(seconds["cold index"])
-        print(f"  {options.copies} copies: {ratio:.2f} x one copy, {peak:.0f} MB")
 
 
 def main():
@@ -155,7 +134,6 @@ def main():
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--aider", help="a Python that has aider-chat installed")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--copies", type=int, default=0)
     options = parser.parse_args()
     # As in the commands.
     gc.disable()

@@ -132,8 +132,8 @@ class EcmascriptModules:
     @remembered
     def _packages(self) -> dict[str, list[str]]:
         homes: dict[str, list[str]] = {}
-        for path in self.workspace.files_named("package.json"):
-            for name in strings(self._manifest(path), "name"):
+        for path, content in self.workspace.read_named("package.json").items():
+            for name in strings(json_manifest(content), "name"):
                 homes.setdefault(name, []).append(folder_of(path))
         return homes
 

@@ -83,8 +83,8 @@ class GoResolver(Resolver):
     def _modules(self) -> list[tuple[str, str]]:
         """Each module path that lives in the repository, with its folder."""
         modules = []
-        for path in self.workspace.files_named("go.mod"):
-            for keyword, words in go_directives(self.workspace.read(path)):
+        for path, content in self.workspace.read_named("go.mod").items():
+            for keyword, words in go_directives(content):
                 if keyword == "module":
                     modules.append((words[0], folder_of(path)))
                 elif keyword == "replace" and words[-1].startswith("."):

@@ -68,10 +68,10 @@ class Modules:
 
     @remembered
     def _declared(self) -> dict[str, _Module]:
-        named, read = self.workspace.files_named, self.workspace.read
-        scripts = (path for name in _GRADLE_FILES for path in named(name))
-        modules = {folder_of(path): _gradle(folder_of(path), read(path)) for path in scripts}
-        modules |= {folder_of(path): _maven(read(path)) for path in named("pom.xml")}
+        read = self.workspace.read_named
+        scripts = (script for name in _GRADLE_FILES for script in read(name).items())
+        modules = {folder_of(path): _gradle(folder_of(path), content) for path, content in scripts}
+        modules |= {folder_of(path): _maven(content) for path, content in read("pom.xml").items()}
         return dict(sorted(modules.items()))
 
 

@@ -1,6 +1,8 @@
 """Finds the file behind a Python import, the way the project's own interpreter would."""
 
 import sys
+from collections.abc import Iterator
+from itertools import chain
 
 from anchors.languages.facts import STAR
 from anchors.languages.shared.resolver import Resolver, Search
@@ -9,7 +11,7 @@ from anchors.languages.shared.workspace import remembered
 from anchors.manifests import dig, items, strings, toml_manifest
 from anchors.paths import folder_of, folders_above, joined
 
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_OLDER_PROJECT_FILES = ("setup.py", "setup.cfg")
 _PACKAGE_FILES = ("__init__.py", "__init__.pyi")
 _MODULE_ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 
@@ -72,27 +74,44 @@ class PythonResolver(Resolver):
 
     @remembered
     def _in_other_project(self, name: str) -> Target | None:
-        found = {self._under(root, name) for root in self._project_roots()} - {EXTERNAL}
+        roots = self._project_roots().intersection(self._possible_roots(name))
+        found = {self._under(root, name) for root in roots} - {EXTERNAL}
         if not found:
             return EXTERNAL
         found.discard(None)
         return found.pop() if len(found) == 1 else None
 
+    def _possible_roots(self, name: str) -> Iterator[str]:
+        """Trying every project for every name would take quadratic time."""
+        words = name.split(".")
+        files = (self.workspace.files_named(words[-1] + ending) for ending in (".py", ".pyi"))
+        for path in chain(*files, self.workspace.folders_named(words[-1])):
+            yield "/".join(path.split("/")[: -len(words)])
+        yield from map(folder_of, self.workspace.folders_named(words[0]))
+
     @remembered
-    def _project_roots(self) -> list[str]:
-        manifests = (path for name in _PROJECT_FILES for path in self.workspace.files_named(name))
-        projects = sorted(set(map(folder_of, manifests)))
-        return [root for project in projects for root in (project, *self._source_folders(project))]
+    def _project_roots(self) -> set[str]:
+        older = (path for name in _OLDER_PROJECT_FILES for path in self.workspace.files_named(name))
+        manifests = dict.fromkeys(older) | self.workspace.read_named("pyproject.toml")
+        return {
+            root
+            for path, content in manifests.items()
+            for root in (folder_of(path), *_declared_folders(folder_of(path), content))
+        }
 
     @remembered
     def _source_folders(self, project: str) -> list[str]:
-        tool = dig(toml_manifest(self.workspace.read(joined(project, "pyproject.toml"))), "tool")
-        declared = [
-            "src",
-            *strings(tool, "setuptools", "package-dir", ""),
-            *strings(tool, "setuptools", "packages", "find", "where"),
-            *strings(tool, "pytest", "ini_options", "pythonpath"),
-            *(f for package in items(tool, "poetry", "packages") for f in strings(package, "from")),
-            *map(folder_of, strings(tool, "hatch", "build", "targets", "wheel", "packages")),
-        ]
-        return [joined(project, folder) for folder in dict.fromkeys(declared)]
+        return _declared_folders(project, self.workspace.read(joined(project, "pyproject.toml")))
+
+
+def _declared_folders(project: str, pyproject: bytes | None) -> list[str]:
+    tool = dig(toml_manifest(pyproject), "tool")
+    declared = [
+        "src",
+        *strings(tool, "setuptools", "package-dir", ""),
+        *strings(tool, "setuptools", "packages", "find", "where"),
+        *strings(tool, "pytest", "ini_options", "pythonpath"),
+        *(f for package in items(tool, "poetry", "packages") for f in strings(package, "from")),
+        *map(folder_of, strings(tool, "hatch", "build", "targets", "wheel", "packages")),
+    ]
+    return [joined(project, folder) for folder in dict.fromkeys(declared)]

@@ -5,7 +5,7 @@ update re-resolves a few files instead of all. A probe is a checksum: a collisio
 """
 
 import posixpath
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache, wraps
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
@@ -13,6 +13,10 @@ from zlib import crc32
 
 from anchors.languages.facts import STAR, FileFacts
 from anchors.paths import folder_of
+
+# About 100 MB together. Files are resolved in order of path, so what is dropped is seldom missed.
+_MAX_SURFACES = 4000
+_MAX_ANSWERS = 80_000
 
 # An imported module, and the name taken from it.
 Origin = tuple[str, str]
@@ -93,11 +97,12 @@ class Workspace:
         facts: Callable[[str], FileFacts],
     ) -> None:
         self.probes: set[int] = set()
-        self.answers: dict[tuple[object, ...], tuple[Any, tuple[int, ...]]] = {}
+        self.answers: OrderedDict[tuple[object, ...], tuple[Any, tuple[int, ...]]] = OrderedDict()
         self._files = paths
         self._read = read
         self._facts = facts
-        self._surfaces: dict[str, Surface] = {}
+        self._surface = lru_cache(_MAX_SURFACES)(lambda path: surface_of(facts(path)))
+        self._packages: dict[str, str] = {}
 
     def exists(self, path: str) -> bool:
         self.probes.add(_probe(path))
@@ -106,6 +111,10 @@ class Workspace:
     def read(self, path: str) -> bytes | None:
         """For manifests; the content of code is only to be had through `surface`."""
         return self._read(path) if self.exists(path) else None
+
+    def read_named(self, name: str) -> dict[str, bytes | None]:
+        """Every manifest of this name, for one probe however many there are."""
+        return {path: self._read(path) for path in self.files_named(name)}
 
     def files_named(self, name: str) -> list[str]:
         self.probes.add(_probe(f"/{name}"))
@@ -125,12 +134,14 @@ class Workspace:
         self.probes.add(_probe(path))
         for name in names:
             self.probes.add(_name_probe(path, name))
-        if path not in self._surfaces:
-            self._surfaces[path] = surface_of(self._facts(path))
-        return self._surfaces[path]
+        return self._surface(path)
 
     def package(self, path: str) -> str:
-        return self.surface(path).package
+        """Kept for good, since it is asked of every file that has a class's name."""
+        self.probes.add(_probe(path))
+        if path not in self._packages:
+            self._packages[path] = self._surface(path).package
+        return self._packages[path]
 
     def keys_in(self, path: str) -> list[str]:
         """Of a config file."""
@@ -175,6 +186,10 @@ def remembered(method: _Method) -> _Method:
             outer, workspace.probes = workspace.probes, set()
             known = workspace.answers[key] = method(self, *arguments), tuple(workspace.probes)
             workspace.probes = outer
+            if len(workspace.answers) > _MAX_ANSWERS:
+                workspace.answers.popitem(last=False)
+        else:
+            workspace.answers.move_to_end(key)
         workspace.probes.update(known[1])
         return known[0]
 

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from anchors.graph.graph import open_graph
 from anchors.index.index import open_index
+from anchors.languages.shared import workspace
+from tests.anchors.languages.java import shop
 from tests.repository import Repository
 
 # Every version of every file, chosen so that an edit to one changes what the others mean.
@@ -32,6 +34,15 @@ VERSIONS = {
         "p.py": ["def f(): ..."],
         "lib/p/b.py": ["def f(): ..."],
         "pyproject.toml": ["", "[tool.pytest.ini_options]\npythonpath = 'lib'"],
+    },
+    "python projects": {
+        "a/app.py": ["from p.b import f\nf()", "import p\np.f()"],
+        "b/pyproject.toml": ["", "[tool.pytest.ini_options]\npythonpath = 'lib'"],
+        "b/lib/p/b.py": ["def f(): ..."],
+        "b/src/p/__init__.py": ["def f(): ..."],
+        "c/setup.py": [""],
+        "c/p/b.py": ["def f(): ..."],
+        "c/p.py": ["def f(): ..."],
     },
     "typescript": {
         "app.ts": [
@@ -162,3 +173,36 @@ def test_a_lost_or_damaged_row_is_worked_out_again(repository, table, damage):
         index.cache.select(damage.format(table))
         index.cache.select("COMMIT")
     assert everything(repository.path) == before
+
+
+def test_the_graph_is_the_same_however_little_the_resolver_may_remember(repository, monkeypatch):
+    first = {path: texts[0] for files in VERSIONS.values() for path, texts in files.items()}
+    repository.commit("Start", first | shop.FILES)
+    before = everything(repository.path)
+    monkeypatch.setattr(workspace, "_MAX_ANSWERS", 2)
+    monkeypatch.setattr(workspace, "_MAX_SURFACES", 1)
+    assert cold(repository.path) == before
+
+
+@pytest.mark.parametrize(
+    ("manifest", "declared", "source", "code"),
+    [
+        ("pyproject.toml", "", "app.py", "import redis"),
+        ("package.json", '{"name": "pN"}', "app.ts", "import 'redis'"),
+        ("go.mod", "module pN", "app.go", 'package p\nimport "example.com/redis"'),
+        ("pom.xml", shop.pom("pN"), "App.java", "package p; class App { Other other; }"),
+    ],
+    ids=["python", "typescript", "go", "java"],
+)
+def test_what_is_stored_for_a_file_does_not_grow_with_the_number_of_projects(
+    repository, manifest, declared, source, code
+):
+    sizes = []
+    for projects in (2, 40):
+        files = {f"p{n}/{manifest}": declared.replace("pN", f"p{n}") for n in range(projects)}
+        others = {f"p{n}/Other.java": "package p; class Other {}" for n in (0, 1)}
+        repository.write(files | others | {f"p0/{source}": code})
+        with open_index(repository.path) as index:
+            open_graph(index)
+            sizes += index.cache.select("SELECT max(length(probes)) FROM links")
+    assert sizes[0] == sizes[1]
