@@ -150,13 +150,9 @@ class Index:
         return dict(sorted(Counter(self.skipped_paths.values()).items()))
 
     def mentioning(self, word: str) -> list[str]:
-        """The files with the word inside a defined name, an imported module or a config key."""
-        files, word = self.files, word.lower().encode(errors="replace").decode()
-        found = dict(self.cache.select("SELECT key, instr(words, ?) FROM facts", word))
-        for path in files:
-            if self._keys[path] not in found:
-                found[self._keys[path]] = word in words_of(self.facts(path))
-        return [path for path in files if found[self._keys[path]]]
+        """The files with the word inside a defined name, an imported module or a part of a key."""
+        word = word.lower()
+        return [path for path, words in self._words.items() if word in words]
 
     def find_symbol(self, name: str) -> list[tuple[str, Symbol]]:
         """Where `Cache`, `Cache.get` or `get` is defined; exported and exact matches first."""
@@ -171,6 +167,15 @@ class Index:
     def _known(self) -> dict[str, tuple[int, str]]:
         rows = self.cache.select("SELECT key, size, skip FROM facts")
         return {key: (size, skip) for key, size, skip in rows}
+
+    @cached_property
+    def _words(self) -> dict[str, str]:
+        keys = {path: self._keys[path] for path in self.files}
+        stored = dict(self.cache.select("SELECT key, words FROM facts"))
+        return {
+            path: stored[key] if key in stored else words_of(self.facts(path))
+            for path, key in keys.items()
+        }
 
     def _unseen(self) -> dict[str, str]:
         return {key: path for path, key in self._keys.items() if key not in self._known}

@@ -51,7 +51,8 @@ def words_of(facts: FileFacts) -> str:
         *(symbol.name for symbol in facts.definitions),
         *(public for public, local in facts.exports if public != local),
         *dict.fromkeys(item.module for item in facts.imports),
-        *(key.name for key in facts.config_keys),
+        # Each part once: the keys of a data file repeat their parents thousands of times.
+        " ".join(dict.fromkeys(part for key in facts.config_keys for part in key.name.split("."))),
     ]
     return "\n".join(["", *names, ""]).lower()
 

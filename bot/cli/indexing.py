@@ -18,7 +18,8 @@ from bot.services.code.indexing import IndexReport, open_repository, update_inde
 QUIET_SECONDS = 1.0
 # Without a terminal, progress is a line this often.
 LOG_SECONDS = 5.0
-MAX_WORKERS = 8
+# Each takes about 50 MB, and resolving runs on one core anyway.
+MAX_WORKERS = 6
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """How a cold index grows with a large repository, and what a pack and an edit then cost.
 
-python -m tests.benchmarks.index_scale [--workers N] REPOSITORY FILE
+python -m tests.benchmarks.index_scale REPOSITORY FILE
 
 A part holds the folders whose checksum falls in its share. Times are CPU seconds, with git and the
 workers. Memory is the largest sum of their resident sizes. FILE is packed and edited.
@@ -30,9 +30,9 @@ from tests.repository import Repository
 
 QUARTERS = (1, 2, 4)
 ROUNDS = 3
-# The command itself, told how many cores it has.
+# The command itself, told that it has cores for as many workers as it ever starts.
 INDEX = (
-    "import os, sys; os.sched_getaffinity = lambda _: range(int(sys.argv[1]));"
+    "import os; os.sched_getaffinity = lambda _: range(64);"
     "from bot.cli.main import main; main(['index'])"
 )
 
@@ -52,9 +52,9 @@ def part_of(source, folder, quarters):
     return len(kept), sum(sizes) / 1e6
 
 
-def cold_index(folder, workers):
+def cold_index(folder):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = psutil.Popen([sys.executable, "-c", INDEX, str(workers)], cwd=folder, **quiet)
+    process = psutil.Popen([sys.executable, "-c", INDEX], cwd=folder, **quiet)
     peak = 0
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
         with suppress(psutil.Error):
@@ -87,21 +87,20 @@ def warm_costs(folder, path):
             assert sign in output, output
             seconds[name].append(took)
     for name, values in seconds.items():
-        print(f"{name:22} {median(values):5.2f} s")
+        print(f"{name:22} {median(values):5.2f} s", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
     parser.add_argument("file")
-    parser.add_argument("--workers", type=int, default=8)
     options = parser.parse_args()
     ctypes.CDLL(None).prctl(hook_cost._ADOPT_ORPHANS, 1)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         for quarters in QUARTERS:
             folder = Path(scratch, str(quarters), "shop")
             files, megabytes = part_of(options.repository, folder, quarters)
-            seconds, memory = cold_index(folder, options.workers)
+            seconds, memory = cold_index(folder)
             print(
                 f"{files:,} files, {megabytes:.1f} MB to parse: {seconds:.1f} s, {memory:.0f} MB",
                 flush=True,

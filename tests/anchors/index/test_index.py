@@ -161,6 +161,15 @@ def test_look_ups(repository):
         assert index.mentioning("Redis") == ["a.ts", "app.yaml"]
 
 
+def test_the_parents_of_many_keys_are_searched_once(repository):
+    keys = "".join(f"    size{n}: 1\n" for n in range(100))
+    repository.write({"app.yaml": f"redis:\n  pool:\n{keys}"})
+    with open_index(repository.path) as index:
+        assert index.mentioning("pool") == index.mentioning("size99") == ["app.yaml"]
+        [(words,)] = index.cache.select("SELECT words FROM facts")
+    assert words.count("redis") == 1
+
+
 @pytest.mark.parametrize("kept_bytes", [0, 100, 20_000])
 def test_a_corrupt_cache_is_rebuilt_and_its_neighbours_are_spared(repository, kept_bytes):
     repository.commit("Start", FILES)
