@@ -48,7 +48,9 @@ class Channels:
     def read_until(self, key: str) -> datetime | None:
         """Every message that was sent before this time has been read."""
         with self._database.reading() as connection:
-            return connection.scalar(select(channels.c.read_until).filter_by(key=key))
+            marks = select(channels.c.read_until).filter_by(key=key)
+            until: datetime | None = connection.scalar(marks)
+            return until
 
     def mark_read(self, keys: Collection[str], until: datetime) -> None:
         # Slack's message id is its time to the microsecond.
