@@ -54,7 +54,7 @@ def words_of(facts: FileFacts) -> str:
         # Each part once: the keys of a data file repeat their parents thousands of times.
         " ".join(dict.fromkeys(part for key in facts.config_keys for part in key.name.split("."))),
     ]
-    return "\n".join(["", *names, ""]).lower()
+    return "\n".join(["", *filter(None, names), ""]).lower()
 
 
 def facts_of(fields: list[Any]) -> FileFacts:
