@@ -143,8 +143,8 @@ def _shipped() -> Vocabulary:
 
 
 def _short_names(packages: Iterable[str]) -> Iterator[str]:
-    """`github.com/jackc/pgx` is `pgx` in code."""
-    return (name.rpartition("/")[2] for name in packages if name.startswith("github.com/"))
+    """`github.com/jackc/pgx` is `pgx` in code, and `github.com/hashicorp/vault/api` is `vault`."""
+    return (name.split("/")[:3][-1] for name in packages if name.startswith("github.com/"))
 
 
 def _checked(raw: str) -> str:

@@ -44,6 +44,7 @@ def test_every_shipped_spelling_names_one_term():
 
 def test_code_spellings_and_packages():
     assert SHIPPED.spellings("postgres") >= {"postgres", "pg", "psycopg", "pgx"}
+    assert "api" not in SHIPPED.spellings("vault") | SHIPPED.spellings("consul")
     assert SHIPPED.packages("jwt") >= {"jsonwebtoken", "pyjwt", "github.com/golang-jwt/jwt"}
     assert SHIPPED.packages("timeout") == frozenset()
 
