@@ -28,6 +28,7 @@ def by_importance(intents: Iterable[Intent]) -> list[Intent]:
         key=lambda intent: (
             _STATES_FIRST.index(intent.state),
             _SOURCES_FIRST.index(intent.source),
+            not intent.confirmed,
             -intent.decided_at.timestamp(),
             intent.tag,
             intent.branch is None,

@@ -195,3 +195,8 @@ def test_in_a_monorepo_a_direct_import_outranks_popular_code(repository):
     pack = made(repository.path, files=("packages/web/cart.ts",), budget=400).text
     assert "function round(cents: number)" in pack
     assert "draw" not in pack
+
+
+def test_a_confirmed_decision_is_told_and_not_its_later_echo(shop):
+    (entry,) = pack_of(shop, intent(decided_at=NOW), intent(confirmed=True))["intent_anchors"]
+    assert entry["status"] == "confirmed"
