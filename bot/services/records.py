@@ -24,20 +24,25 @@ class Export(NamedTuple):
     removed: list[str]
 
 
-def trailer_for(target: str, intents: Iterable[Intent], branch: str | None) -> Trailer | None:
-    """None if no chat decision has that number or tag."""
+def trailer_for(
+    target: str, intents: Iterable[Intent], branch: str | None, repository: str | None = None
+) -> Trailer | None:
+    """None if no chat decision has that number or tag. `repository` is the one to commit in."""
     wanted = fold(target).strip("#[]").lower()
-    from_chat = (intent for intent in intents if intent.source is Source.CHAT)
+    from_chat = [intent for intent in intents if intent.source is Source.CHAT]
     # A row's number was the decision's, before its copies were joined.
-    found = [i for i in from_chat if wanted in (str(i.id), str(i.row or i.id), i.tag)]
+    numbers = {i.id for i in from_chat if wanted in (str(i.id), str(i.row or i.id), i.tag)}
+    found = [intent for intent in from_chat if intent.id in numbers]
     if not found:
         return None
     standing = [intent for intent in found if intent.state is not State.DISMISSED]
     if not standing:
         raise AnchorsError("that decision was dismissed; `anchors keep` brings it back")
+    # Each repository's key may have given it another tag.
+    standing = [intent for intent in standing if intent.repository == repository] or standing
     if not standing[0].decision.is_named:
         raise AnchorsError("that decision has no name yet; `anchors name` gives it one")
-    return Trailer(f"{TRAILER}: {standing[0].tag}", list(_cautions(standing, branch)))
+    return Trailer(f"{TRAILER}: {standing[0].tag}", list(_cautions(standing, branch, repository)))
 
 
 def export_rules(
@@ -75,8 +80,12 @@ def _refuse_to_end_others(rules: Iterable[Intent], known: Sequence[Intent]) -> N
         )
 
 
-def _cautions(intents: Sequence[Intent], branch: str | None) -> Iterable[str]:
+def _cautions(
+    intents: Sequence[Intent], branch: str | None, repository: str | None
+) -> Iterable[str]:
     first = intents[0]
+    if repository not in (None, first.repository):
+        yield f"It counts only in a commit to {', '.join(sorted({i.repository for i in intents}))}."
     if all(intent.sure_branch not in (None, branch) for intent in intents):
         yield f"It counts only in a commit on {first.sure_branch} or a long-lived branch."
     if first.channel and not first.channel.shared:

@@ -159,3 +159,8 @@ def test_record_takes_any_number_of_a_decision_beside_the_daemon(
     anchors("add", "raise the redis pool")
     for number in ("1", "2", "１"):
         assert anchors("record", number).stdout == f"Anchors-Decision: {TAG}\n"
+    monkeypatch.setenv("ANCHORS_CONFIG", str(home / "anchors.toml"))
+    monkeypatch.chdir(repository.path)
+    assert anchors("record", "1").stderr == ""
+    anchors("bind", "1", f"jobs:{POOL}")
+    assert "only in a commit to jobs" in anchors("record", "1").stderr

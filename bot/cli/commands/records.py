@@ -29,13 +29,16 @@ def record_command(target: str) -> None:
 
     with Resources(config_path()) as resources:
         here, now = resources.directory, resources.clock()
-        branch = current_branch(here) if local_data_directory(here) else None
+        is_in_clone = local_data_directory(here) is not None
+        branch, repository = current_branch(here) if is_in_clone else None, None
         if resources.has_database:
             intents = _stored(resources)
+            if is_in_clone:
+                repository = resources.place.name_among(resources.store.following.registered())
         else:
             told = stored_briefing(resources.config, here, branch, now, PATIENT_SECONDS)
             intents = list(told.intents)
-    trailer = trailer_for(target, intents, branch)
+    trailer = trailer_for(target, intents, branch, repository)
     if trailer is None:
         raise AnchorsError("no chat decision here has that number or tag; see `anchors intents`")
     click.echo(trailer.line)
