@@ -13,13 +13,14 @@ import tempfile
 import threading
 import time
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import psutil
 from sqlalchemy import select
 
+from intents.errors import StoreError
 from intents.model import Channel
 from intents.store.schema import intents
 from intents.store.store import Store
@@ -32,17 +33,22 @@ from tests.private_postgres import PrivatePostgres
 PERIODS = 20
 CHANNELS, PEOPLE = 20, 50
 # As shares of the run. The long stretch between them shows whether memory grows.
-KILLS = (0.1, 0.8)
+KILLS = (0.12, 0.82)
 # Slack's second retry comes after a minute.
 RETRY_SECONDS = 60
 COMMAND_SECONDS = 2
+LOOK_SECONDS = 0.1
 PATIENCE_SECONDS = 300
 NEVER = float("inf")
 
 
 def spread(deliveries):
     """Milliseconds from the first attempt to the acknowledgement."""
-    waits = sorted(1000 * (each.latency or NEVER) for each in deliveries)
+    return percentiles(each.latency or NEVER for each in deliveries)
+
+
+def percentiles(seconds):
+    waits = sorted(1000 * each for each in seconds)
     if not waits:
         return "none"
     p50, p99 = (waits[len(waits) * percent // 100] for percent in (50, 99))
@@ -74,7 +80,8 @@ class Run:
         )
         self.sent, self.planted, self.outages = [], [], []
         self.commands = defaultdict(list)
-        self.done = threading.Event()
+        self.seen_at = {}
+        self.done, self.settled = threading.Event(), threading.Event()
         self.start()
         stack.callback(lambda: self.daemon.kill())
         self.daemon.wait_for_log("caught up with Slack")
@@ -124,26 +131,48 @@ class Run:
             self.slack.wait_until_connected(times=connections + 1, seconds=PATIENCE_SECONDS)
             self.outages.append((began, time.perf_counter()))
             print(f"killed {victim}: connected again in {time.perf_counter() - began:.1f} s")
-            eventually(lambda n=before: self.daemon.log.count("caught up") > n, PATIENCE_SECONDS)
+            patience = PATIENCE_SECONDS + self.options.events / self.options.rate
+            eventually(lambda n=before: self.daemon.log.count("caught up") > n, patience)
             print(f"caught up {time.perf_counter() - began:.0f} s after the kill")
+
+    def look(self):
+        """When each decision shows in the store. An overloaded daemon acknowledges before that."""
+        last = self.options.stored
+        query = select(intents.c.id, intents.c.message_id).order_by(intents.c.id)
+        while not self.settled.wait(LOOK_SECONDS):
+            with suppress(StoreError), self.store.database.reading() as connection:
+                for id, ts in connection.execute(query.where(intents.c.id > last)).all():
+                    self.seen_at.setdefault(ts, time.perf_counter())
+                    last = id
+
+    def lag(self, deliveries):
+        return percentiles(self.seen_at.get(each.ts, NEVER) - each.sent_at for each in deliveries)
 
     def watch(self):
         size = self.options.events // PERIODS
         for end in range(size, self.options.events + 1, size):
-            process = psutil.Process(self.daemon.process.pid)
-            before = sum(process.cpu_times())
-            while len(self.sent) < end:
-                time.sleep(0.2)
-            is_same = process.is_running()
-            cost = f"{1000 * (sum(process.cpu_times()) - before) / size:.1f}" if is_same else "-"
-            process = psutil.Process(self.daemon.process.pid)
+            usage = "killed"
+            with suppress(psutil.NoSuchProcess):
+                usage = self.usage_until(end, size)
             answered = [each for each in self.while_up(self.sent[end - size : end]) if each.latency]
             asked = self.while_up(self.commands["status"][-25:-1])
             print(
-                f"{end:7} | so far answered {spread(answered)} | {cost} ms CPU each, "
-                f"{process.memory_info().rss / 1e6:.0f} MB, {process.num_threads()} threads, "
-                f"{process.num_fds()} files | status {spread(asked)}"
+                f"{end:7} | so far answered {spread(answered)} | {usage} | "
+                f"status {spread(asked)} | machine's load {psutil.getloadavg()[0]:.1f}"
             )
+
+    def usage_until(self, end, size):
+        try:
+            process = psutil.Process(self.daemon.process.pid)
+            before = sum(process.cpu_times())
+        finally:
+            while len(self.sent) < end:
+                time.sleep(0.2)
+        return (
+            f"{1000 * (sum(process.cpu_times()) - before) / size:.1f} ms CPU each, "
+            f"{process.memory_info().rss / 1e6:.0f} MB, {process.num_threads()} threads, "
+            f"{process.num_fds()} files"
+        )
 
     def while_up(self, deliveries):
         """Without those that were under way at a kill, or sent before the next connection."""
@@ -170,9 +199,13 @@ class Run:
         deadline = time.monotonic() + 2 * RETRY_SECONDS
         for said in self.sent:
             said.acknowledged.wait(deadline - time.monotonic())
+        time.sleep(2 * LOOK_SECONDS)
+        self.settled.set()
         print(f"{self.daemon.log}every event, {spread(self.sent)}")
         print(f"outside the outages, {spread(self.while_up(self.sent))}")
         print(f"in the outages, {spread(filter(self.met_outage, self.sent))}")
+        print(f"stored, outside the outages, {self.lag(self.while_up(self.planted))}")
+        print(f"stored, in the outages, {self.lag(filter(self.met_outage, self.planted))}")
         again = sum(said.attempts > 1 for said in self.sent)
         print(f"{again} delivered again, {sum(not said.latency for said in self.sent)} unanswered")
         for name, asked in self.commands.items():
@@ -205,9 +238,11 @@ def main():
         run = Run(stack, options)
         # This process's pauses would be counted against the daemon.
         gc.disable()
-        with ThreadPoolExecutor() as threads:
-            beside = [threads.submit(work) for work in (run.ask, run.disturb, run.watch)]
-            run.talk(chat)
+        threads = stack.enter_context(ThreadPoolExecutor(4))
+        stack.callback(run.settled.set)
+        beside = [threads.submit(work) for work in (run.look, run.ask, run.disturb, run.watch)]
+        run.talk(chat)
+        wait(beside[1:])
         run.report()
         for each in beside:
             each.result()
