@@ -88,10 +88,11 @@ class Decisions:
     def _matching(
         self, scope: Scope, now: datetime, condition: ColumnElement[bool]
     ) -> list[PlacedDecision]:
-        # Given the source, SQLite would walk that index, and every row, to find one number.
-        query = select(DECISION_ID, intents.c.source).where(condition, scope.condition())
+        # As one term it offers no index, whose every row SQLite would walk to find one number.
+        in_scope = (_FROM_CHAT & scope.condition()).self_group().is_(True)
+        query = select(DECISION_ID).where(condition, in_scope).distinct()
         with self._database.reading() as connection:
-            ids = {id for id, source in connection.execute(query) if source == Source.CHAT}
+            ids = connection.scalars(query).all()
         return self._whole(scope, ids, now)
 
     def _page(

@@ -1,6 +1,8 @@
 """Keyed hashes that stand in for message pointers and speakers. Text never comes here."""
 
 import hmac
+from collections.abc import Callable
+from functools import partial
 
 from sqlalchemy import select
 
@@ -20,8 +22,12 @@ class Keys:
         self._channels = Channels(database)
 
     def message(self, channel_key: str, message_id: str) -> str:
+        return self.in_channel(channel_key)(message_id)
+
+    def in_channel(self, channel_key: str) -> Callable[[str], str]:
+        """Gives the keys of many messages for one query."""
         # A hash cannot be made again without its message's id, so it outlasts a new channel id.
-        return self._hash("message", self._channels.first_key(channel_key), message_id)
+        return partial(self._hash, "message", self._channels.first_key(channel_key))
 
     def speaker(self, user: str) -> str:
         return self._hash("speaker", user)

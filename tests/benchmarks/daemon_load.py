@@ -78,7 +78,7 @@ class Run:
             'channels = ["infra-*"]\n[[repositories]]\nname = "shop"\n'
             f'url = "file://{options.repository.resolve()}"\n'
         )
-        self.sent, self.planted, self.outages = [], [], []
+        self.sent, self.planted, self.outages, self.recoveries = [], [], [], []
         self.commands = defaultdict(list)
         self.seen_at = {}
         self.done, self.settled = threading.Event(), threading.Event()
@@ -133,6 +133,7 @@ class Run:
             print(f"killed {victim}: connected again in {time.perf_counter() - began:.1f} s")
             patience = PATIENCE_SECONDS + self.options.events / self.options.rate
             eventually(lambda n=before: self.daemon.log.count("caught up") > n, patience)
+            self.recoveries.append((began, time.perf_counter()))
             print(f"caught up {time.perf_counter() - began:.0f} s after the kill")
 
     def look(self):
@@ -178,6 +179,14 @@ class Run:
         """Without those that were under way at a kill, or sent before the next connection."""
         return [each for each in deliveries if each.sent_at and not self.met_outage(each)]
 
+    def while_calm(self, deliveries):
+        """Nor those sent while it was catching up."""
+        return [
+            each
+            for each in self.while_up(deliveries)
+            if not any(start < each.sent_at < end for start, end in self.recoveries)
+        ]
+
     def met_outage(self, delivery):
         # One that was never answered counts as an outage's only if sent in the second before it.
         ended = delivery.sent_at + min(delivery.latency or NEVER, 1)
@@ -203,6 +212,7 @@ class Run:
         self.settled.set()
         print(f"{self.daemon.log}every event, {spread(self.sent)}")
         print(f"outside the outages, {spread(self.while_up(self.sent))}")
+        print(f"and with no catching up, {spread(self.while_calm(self.sent))}")
         print(f"in the outages, {spread(filter(self.met_outage, self.sent))}")
         print(f"stored, outside the outages, {self.lag(self.while_up(self.planted))}")
         print(f"stored, in the outages, {self.lag(filter(self.met_outage, self.planted))}")
@@ -212,6 +222,7 @@ class Run:
             up = self.while_up(asked)
             slow = sum((each.latency or NEVER) >= 0.2 for each in up)
             print(f"{name}, {spread(up)}; {slow} over 200 ms; {len(asked) - len(up)} in outages")
+            print(f"  with no catching up, {spread(self.while_calm(asked))}")
             openings = Counter(shown(each.answers[0])[:9] for each in up if each.answers)
             print(f"  answers begin {openings.most_common(3)}")
         rows = self.stored()

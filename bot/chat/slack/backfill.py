@@ -29,6 +29,7 @@ class Backfill:
         self._room = room
         self._since, self._until = since, until
         self._channels = team.services.store.channels
+        self._key = team.services.store.keys.in_channel(room.channel.key)
         self._history = ChannelHistory(team, room.channel)
         self._now = team.services.clock()
         self._events: dict[str, Said] = {}
@@ -97,9 +98,6 @@ class Backfill:
                 thumb = ThumbsUp(pointer=seen[each.key].pointer, author="", at=each.sent_at)
                 if each.agreement_key != self._key(thumb.own_pointer.message):
                     self._erase(each.agreement_key)
-
-    def _key(self, timestamp: str) -> str:
-        return self._team.key(self._room.channel, timestamp)
 
     def _erase(self, key: str) -> None:
         self._team.services.store.messages.erase(key, self._now)

@@ -28,6 +28,7 @@ class ChannelHistory:
     def __init__(self, team: SlackTeam, channel: Channel) -> None:
         self._team = team
         self._channel = channel
+        self._key_of = team.services.store.keys.in_channel(channel.key)
         self._parents: dict[str, str] = {}
 
     def since(self, moment: datetime) -> Iterator[Payload]:
@@ -73,7 +74,7 @@ class ChannelHistory:
         return None if found is None or is_tombstone(found) else found
 
     def _key(self, message: Payload) -> str:
-        return self._team.key(self._channel, string(message, "ts"))
+        return self._key_of(string(message, "ts"))
 
     def _read(self, method: str, **arguments: object) -> Iterator[Payload]:
         return self._team.api.items(

@@ -22,6 +22,3 @@ class SlackTeam:
 
     def live_messages(self, channel: Channel) -> list[LiveMessage]:
         return self.services.store.messages.live(channel.key, self.services.clock())
-
-    def key(self, channel: Channel, timestamp: str) -> str:
-        return self.services.store.keys.message(channel.key, timestamp)
