@@ -26,6 +26,11 @@ class DecisionPage:
     total: int
 
 
+def _within(scope: Scope) -> ColumnElement[bool]:
+    """One term, which no index serves: SQLite would prefer that of the source, and walk it all."""
+    return (_FROM_CHAT & scope.condition()).self_group().is_(True)
+
+
 class Decisions:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -68,13 +73,13 @@ class Decisions:
     def expired_since(
         self, scope: Scope, since: datetime, now: datetime, limit: int
     ) -> list[PlacedDecision]:
-        """The newest of those that are in force nowhere, so that none is listed as both."""
+        """The last to expire of those in force nowhere, so that none is listed as both."""
         lapsed = (intents.c.state == State.PENDING) & intents.c.expires_at.between(since, now)
-        rows, seen = select(DECISION_ID).where(_FROM_CHAT), scope.condition()
-        live = rows.where(in_force(now), seen).correlate(None)
+        rows = select(DECISION_ID).where(_within(scope))
+        live = rows.where(in_force(now)).correlate(None)
         # Grouping would sort every one of them, where the index has the newest at hand.
-        newest = rows.where(lapsed, seen, DECISION_ID.not_in(live)).order_by(
-            intents.c.decided_at.desc(), DECISION_ID.desc()
+        newest = rows.where(lapsed, DECISION_ID.not_in(live)).order_by(
+            intents.c.expires_at.desc(), intents.c.id.desc()
         )
         with (
             self._database.reading() as connection,
@@ -88,9 +93,7 @@ class Decisions:
     def _matching(
         self, scope: Scope, now: datetime, condition: ColumnElement[bool]
     ) -> list[PlacedDecision]:
-        # As one term it offers no index, whose every row SQLite would walk to find one number.
-        in_scope = (_FROM_CHAT & scope.condition()).self_group().is_(True)
-        query = select(DECISION_ID).where(condition, in_scope).distinct()
+        query = select(DECISION_ID).where(condition, _within(scope)).distinct()
         with self._database.reading() as connection:
             ids = connection.scalars(query).all()
         return self._whole(scope, ids, now)
@@ -105,8 +108,7 @@ class Decisions:
     ) -> DecisionPage:
         query = (
             select(DECISION_ID)
-            # SQLite tests them in this order, and the scope costs most.
-            .where(_FROM_CHAT, *conditions, scope.condition())
+            .where(*conditions, _within(scope))
             .group_by(DECISION_ID)
             .order_by(func.max(intents.c.decided_at).desc(), DECISION_ID.desc())
         )

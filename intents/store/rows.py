@@ -38,7 +38,9 @@ def unexpired(now: datetime) -> ColumnElement[bool]:
 
 
 def in_force(now: datetime) -> ColumnElement[bool]:
-    return intents.c.state.in_(sorted(IN_FORCE)) & unexpired(now)
+    # Multiplied out, or SQLite would not use the index of expiry.
+    live, ends = intents.c.state.in_(sorted(IN_FORCE)), intents.c.expires_at
+    return (live & ends.is_(None)) | (live & (ends > now))
 
 
 def decision_values(decision: Decision) -> dict[str, Any]:

@@ -85,6 +85,7 @@ intents = Table(
     Index(None, "repository", "branch", "state"),
     # Lapsed rows keep their stored state, so the index itself must be able to rule them out.
     Index("ix_intents_in_force", "source", "state", "decided_at", "expires_at", "channel"),
+    Index(None, "state", "expires_at"),
     # A button in an old digest must never reach a newer intent that reused its number.
     sqlite_autoincrement=True,
 )
