@@ -1,5 +1,6 @@
 """Works out which repositories are meant, what they are called, and where they are on disk."""
 
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -63,7 +64,9 @@ def local_data_directory(directory: Path) -> Path | None:
     try:
         return common_directory(directory) / "anchors"
     except GitError:
-        if any((folder / ".git").exists() for folder in (directory, *directory.parents)):
+        # As written, `shop/../team` would have `shop` among its parents.
+        real = Path(os.path.realpath(directory))
+        if any((folder / ".git").exists() for folder in (real, *real.parents)):
             raise
         return None
 

@@ -70,3 +70,16 @@ def test_the_standard_library_reads_the_same_briefing(repository, monkeypatch):
     monkeypatch.setattr("bot.resources.Resources", None)
     assert stored_briefing(None, repository.path, BRANCH, NOW, 1) == expected
     assert len(expected.intents) == 3
+
+
+@pytest.mark.parametrize("folder", ["../team", "link"])
+def test_settings_outside_any_repository_have_one_store_however_they_are_named(
+    repository, anchors, tmp_path, folder
+):
+    repository.commit("Start", {"config.yaml": "redis:\n  pool_size: 10\n"})
+    (tmp_path / "team").mkdir()
+    (tmp_path / "team/anchors.toml").write_text('channels = ["infra"]')
+    (repository.path / "link").symlink_to(tmp_path / "team")
+    anchors("add", "increase-redis-pool", "--config", tmp_path / "team/anchors.toml")
+    packed = anchors("compress", "--file", "config.yaml", "--config", f"{folder}/anchors.toml")
+    assert ("increase-redis-pool" in packed.stdout, "Safe mode" in packed.stderr) == (True, False)
