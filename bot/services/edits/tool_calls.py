@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bot.services.edits.file_edits import Effect, FileEdit, Hunk, Replace, Unread, Write
+from bot.services.edits.file_edits import Delete, Effect, FileEdit, Hunk, Replace, Unread, Write
 from bot.services.edits.patch_text import ENVELOPE, edits_in_patch
 from bot.services.edits.shell_writes import effects_of_command, within
 
 # In lower case and without underscores, the likeliest first.
 _PATH = ("filepath", "path", "targetfile", "filename", "file", "absolutepath", "relativepath")
+_NOTEBOOK = ("notebookpath",)
 _WHOLE = ("content", "contents", "filetext", "filecontent", "codecontent", "text")
 _OLD = ("oldstring", "oldstr", "oldtext", "search")
 _NEW = ("newstring", "newstr", "newtext", "replace", "inserttext")
@@ -19,6 +20,7 @@ _PIECE = ("codeedit", "code")
 _PATCH = ("patch", "patchtext", "diff", "input")
 _COMMAND = ("command", "cmd", "script")
 _FOLDER = ("workdir", "cwd", "directory", "dirpath")
+_DELETING_TOOLS = ("delete", "delete_file")
 _LISTS = ("edits", "replacements", "files")
 
 
@@ -55,7 +57,7 @@ def effects_of(call: ToolCall) -> list[Effect]:
 
 
 def _effects(tool: str, fields: Mapping[str, Any]) -> Iterator[Effect]:
-    path, folder = _text(fields, _PATH) or "", _text(fields, _FOLDER) or ""
+    path, folder = _text(fields, _PATH + _NOTEBOOK) or "", _text(fields, _FOLDER) or ""
     command = next((fields[key] for key in _COMMAND if fields.get(key)), None)
     patch = _text(fields, _PATCH) or ""
     if isinstance(command, str) and command.lstrip().startswith(ENVELOPE):
@@ -72,7 +74,13 @@ def _edit_of(tool: str, path: str, fields: Mapping[str, Any]) -> Iterator[FileEd
     old, new, whole = _text(fields, _OLD), _text(fields, _NEW), _text(fields, _WHOLE)
     verbs = f"{tool} {fields.get('command')} {fields.get('mode')}"
     line, added = fields.get("insertline"), new or whole
-    if isinstance(line, int) and added and old is None:
+    cell = _text(fields, ("newsource",))
+    if tool in _DELETING_TOOLS:
+        yield Delete(path, "")
+    elif path.endswith(".ipynb") and (cell is not None or fields.get("editmode") == "delete"):
+        # No check reads a notebook, and one may be too large to draft, so the cell stands for it.
+        yield Write(path, cell or "")
+    elif isinstance(line, int) and added and old is None:
         yield Hunk(path, added, (), tuple(added.removesuffix("\n").split("\n")), max(line, 0))
     elif old is not None and (new is not None or "replace" in verbs):
         many = fields.get("replaceall") or fields.get("expectedreplacements", 1) != 1

@@ -6,6 +6,7 @@ from json import dumps
 import pytest
 
 from bot.resources import briefing_reader
+from bot.services.edits.draft import MAX_FILE_LENGTH
 from bot.services.edits.tool_calls import ToolCall
 from bot.services.hooks.agent_guard import Guard
 from bot.services.hooks.agent_memory import SessionFile
@@ -255,9 +256,33 @@ def test_before_the_first_commit(repository):
     assert ("new.ts" in handed, "old.ts" in handed) == (True, False)
 
 
-def test_a_freeze_refuses_edits_in_its_folder_but_not_putting_a_file_back(shop):
+def freeze_config(shop):
     freeze = live("avoid", "config", key="config/::*")
     decide(shop, replace(freeze, decision=replace(freeze.decision, forbids=Action.UPDATE)))
+
+
+@pytest.mark.parametrize("output_length", [1, MAX_FILE_LENGTH])
+def test_a_freeze_holds_for_the_cells_of_a_notebook(shop, output_length):
+    notebook = dumps({"cells": [{"id": "a", "source": "1", "outputs": ["x" * output_length]}]})
+    shop.commit("Add notebooks", {"config/sizes.ipynb": notebook, "free.ipynb": notebook})
+    freeze_config(shop)
+    for edit in ({"new_source": "2"}, {"new_source": ""}, {"edit_mode": "delete"}):
+        refusal = propose(shop, notebook_path="config/sizes.ipynb", cell_id="a", **edit)
+        assert (refusal.blocks, "is frozen" in refusal.text) == (True, True)
+        assert propose(shop, notebook_path="free.ipynb", cell_id="a", **edit) == HookReply()
+    assert propose(shop, notebook_path="config/sizes.ipynb") == HookReply()
+
+
+def test_a_freeze_holds_for_a_tool_that_deletes(shop):
+    freeze_config(shop)
+    call = ToolCall("Delete", dumps({"file_path": CONFIG}))
+    assert (
+        f"`{CONFIG}` is deleted" in guard(shop).before_edit(call, shop.path, can_remark=False).text
+    )
+
+
+def test_a_freeze_refuses_edits_in_its_folder_but_not_putting_a_file_back(shop):
+    freeze_config(shop)
     begin_turn(shop)
     refusal = propose(shop, file_path="config/new.txt", content="a\n")
     assert (refusal.blocks, "is frozen, against `freeze-config`" in refusal.text) == (True, True)

@@ -11,6 +11,7 @@ from bot.agents.installation import installed_hooks
 from bot.agents.settings_file import SettingsFile
 
 CLAUDE = ".claude/settings.json"
+CLAUDE_EDITS = "Edit|Write|MultiEdit|NotebookEdit"
 CODEX_MCP = ".codex/config.toml"
 THEIRS = {
     "permissions": {"allow": ["Bash(ls)"]},
@@ -36,7 +37,7 @@ def grouped(name, matcher):
 LIKE_CLAUDE = "SessionStart UserPromptSubmit SubagentStart PreToolUse Stop"
 # The files, the events, and the entry for an edit.
 WRITTEN = {
-    "claude": (CLAUDE, ".mcp.json", LIKE_CLAUDE, grouped("claude", "Edit|Write|MultiEdit")),
+    "claude": (CLAUDE, ".mcp.json", LIKE_CLAUDE, grouped("claude", CLAUDE_EDITS)),
     "codex": (".codex/hooks.json", CODEX_MCP, LIKE_CLAUDE, grouped("codex", "apply_patch")),
     "cursor": (
         ".cursor/hooks.json",
