@@ -98,6 +98,31 @@ def test_so_does_one_that_calls_a_safeguard_something_else(shop, tag, key):
     assert [told["tag"] for told in shop.pack()] == ["avoid-moment"]
 
 
+@pytest.mark.parametrize(
+    ("tag", "right", "mistyped", "cause"),
+    [
+        (TAG, POOL, f"{POOL}s", f"the nearest is `{POOL.partition('::')[2]}`"),
+        (TAG, "config.yaml", "confg.yaml", "no file `confg.yaml`"),
+        (TAG, POOL, "pay/notes.txt::size", "no setting can be read in `pay/notes.txt`"),
+        ("remove-varnish", "config.yaml::varnish.port", "a.yaml::varnish.port", "no file"),
+        ("freeze-payments", "pay", "pa/", "no folder or file `pa/`"),
+        ("freeze-redis", "config.yaml::redis.*", "config.yaml::red.*", "no key"),
+    ],
+)
+def test_a_rule_that_guards_nothing_is_only_reported(shop, tag, right, mistyped, cause):
+    def doubts(key):
+        text = f'[[rules]]\ntag = "{tag}"\nkeys = ["{key}"]\n'
+        shop.git.commit("Write a rule", {RULES_FILE: text, "pay/notes.txt": "a"})
+        shop.anchors("verify", "--require-intents")
+        return shop.objections()
+
+    shop.anchors("status")
+    assert doubts(right) == []
+    (doubt,) = doubts(mistyped)
+    assert (doubt["status"], doubt["file"], doubt["line"]) == ("unknown", RULES_FILE, 3)
+    assert cause in doubt["evidence"]
+
+
 def test_rules_hold_while_the_store_is_down(exported):
     exported.git.write(LOWERED | {".git/anchors/intents.db": "no database"})
     pack = json.loads(exported.anchors("compress").stdout)

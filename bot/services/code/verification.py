@@ -19,6 +19,7 @@ from anchors.verify.checks import Checks
 from anchors.verify.project import Project
 from anchors.verify.reminders import asks_for_work, reminders
 from anchors.verify.report import EXISTENCE, NEGATIVE, Finding, Status
+from anchors.verify.rule_keys import check_rule_keys
 from anchors.verify.snippets import Snippet, check_snippets, placed
 from bot.services.code.briefing import PATIENT_SECONDS, ReadBriefing, missed_intents_notice
 from bot.services.code.context import CodeScope, open_scope
@@ -127,8 +128,8 @@ def verify(
         checks.note(Finding(EXISTENCE, Status.UNKNOWN, change.missing_base, MISSING_BASE_FIX))
     roles = load_code_settings(request.config).roles
     checks.check_change(change, read_index_settings(request.config), roles)
-    for reminder in _reminders(request, known, change.origins, now):
-        checks.note(reminder)
+    for note in (*check_rule_keys(known, change), *_reminders(request, known, change.origins, now)):
+        checks.note(note)
     return checks.findings()
 
 
