@@ -119,7 +119,7 @@ class Resources:
         if is_remote(self.store_url):
             way_out = ", or `anchors disconnect` to work locally" if self.place.connection else ""
             raise SettingsError(
-                "the daemon's API only serves packs and `anchors intents`; "
+                "the daemon's API only serves packs, `status` and `intents`; "
                 f"run this command where the daemon runs{way_out}"
             )
         store = Store(

@@ -24,14 +24,13 @@ from bot.services.reports.wording import CommandError
 from intents.errors import StoreError
 from intents.model import Clock
 from intents.store.briefing_json import briefing_to_json
-from intents.store.remote import BRIEFING_PATH, TOKEN_PATH
+from intents.store.remote import BRIEFING_PATH, STATUS_PATH, TOKEN_PATH
 from intents.store.store import Store
 from intents.store.tokens import Grant
 
 # Few, so that a flood of requests leaves database connections and the processor to capture.
 READING_THREADS = 2
 MAX_WAITING_REQUESTS = 200
-STATUS_PATH = "/v1/status"
 
 _Route = Callable[[Grant, Mapping[str, str]], web.Response]
 _UNCACHED = {"Cache-Control": "no-store"}
@@ -78,10 +77,10 @@ class _Reader:
         filters = {name: query.get(name) or None for name in ("branch", "repository", "channel")}
         try:
             asked = StatusQuery(page=parse_page(query.get("page") or "1"), **filters)
-            status = granted_status(self._store, grant, asked, self._clock())
+            status = granted_status(self._store, grant, asked, query.get("name"), self._clock())
         except CommandError as error:
             return _refusal(400 if error.phrase == "bad_page" else 404, str(error))
-        return web.json_response(status, headers=_UNCACHED)
+        return web.json_response(status.to_json(), headers=_UNCACHED)
 
     def token(self, grant: Grant, _: Mapping[str, str]) -> web.Response:
         return web.json_response(granted_access(self._store, grant).to_json(), headers=_UNCACHED)
@@ -91,7 +90,7 @@ class _Reader:
         token = token.strip() if scheme.lower() == "bearer" else ""
         try:
             grant = authenticate(self._store, token, self._clock())
-            if "\0" in request.query.get("branch", ""):
+            if any("\0" in request.query.get(name, "") for name in ("branch", "name")):
                 return _refusal(400, "a branch's name cannot hold a NUL")
             return route(grant, request.query)
         except UnknownTokenError as error:

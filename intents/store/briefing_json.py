@@ -53,7 +53,7 @@ def briefing_to_json(briefing: Briefing) -> dict[str, Any]:
 
 def briefing_from_json(value: Mapping[str, Any]) -> Briefing:
     """Raises KeyError, TypeError or ValueError if it has any other shape."""
-    intents = tuple(_intent(each) for each in checked(list, value["intents"]))
+    intents = tuple(intent_from_json(each) for each in checked(list, value["intents"]))
     left_out = checked(int, value.get("left_out", 0))
     return Briefing(intents, optional(_time, value["chat_last_heard"]), left_out)
 
@@ -63,7 +63,7 @@ def _channel_to_json(channel: Channel) -> dict[str, Any]:
     return {name: getattr(channel, name) for name in names}
 
 
-def _intent(value: Mapping[str, Any]) -> Intent:
+def intent_from_json(value: Mapping[str, Any]) -> Intent:
     return Intent(
         id=checked(int, value["id"]),
         decision=decision_from_json(value),

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Mapping
 from http.client import HTTPException
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from urllib import request
 from urllib.parse import urlencode, urlsplit
 
@@ -15,7 +15,11 @@ from intents.store.access import Access
 from intents.store.briefing import Briefing
 from intents.store.briefing_json import briefing_from_json
 
+if TYPE_CHECKING:
+    from intents.store.placed_json import StatusPage
+
 BRIEFING_PATH = "/v1/briefing"
+STATUS_PATH = "/v1/status"
 TOKEN_PATH = "/v1/token"
 EXPIRED = "the token expired"
 # About ten times the largest usual briefing.
@@ -52,16 +56,20 @@ class RemoteStore:
         self._token = token
 
     def briefing(self, query: Mapping[str, str | None], seconds: float) -> Briefing:
-        given = {name: value for name, value in query.items() if value}
-        path = f"{BRIEFING_PATH}?{urlencode(given, errors='replace')}"
+        path = _with_query(BRIEFING_PATH, query)
         return self._get(path, seconds, briefing_from_json, "a briefing", "see ANCHORS_REPOSITORY")
+
+    def status(self, query: Mapping[str, str | None], seconds: float) -> "StatusPage":
+        from intents.store.placed_json import StatusPage
+
+        return self._get(_with_query(STATUS_PATH, query), seconds, StatusPage.from_json, "a status")
 
     def access(self, seconds: float) -> Access:
         advice = "check the URL, or upgrade the daemon"
         return self._get(TOKEN_PATH, seconds, Access.from_json, "a daemon's", advice)
 
     def _get(
-        self, path: str, seconds: float, read: Callable[[Any], _T], kind: str, if_missing: str
+        self, path: str, seconds: float, read: Callable[[Any], _T], kind: str, if_missing: str = ""
     ) -> _T:
         address = self._url + path
         answer: _Answer = SimpleQueue()
@@ -123,6 +131,11 @@ def checked_url(url: str, *, is_saved: bool) -> str:
     return parts.geturl().rstrip("/")
 
 
+def _with_query(path: str, query: Mapping[str, str | None]) -> str:
+    given = {name: value for name, value in query.items() if value}
+    return f"{path}?{urlencode(given, errors='replace')}"
+
+
 def _explanation(status: int, body: bytes, names: _Names, if_missing: str) -> str:
     if 300 <= status < 400:
         return f"it redirects, and a token follows no redirect; {names.url} must be the final one"
@@ -136,4 +149,4 @@ def _explanation(status: int, body: bytes, names: _Names, if_missing: str) -> st
         return f"{cause}; {names.renewal}"
     if not cause:
         return f"HTTP {status}"
-    return f"{cause}; {if_missing}" if status == 404 else cause
+    return f"{cause}; {if_missing}" if status == 404 and if_missing else cause

@@ -69,6 +69,7 @@ def test_it_does_a_laptops_work(repository, anchors, tmp_path, monkeypatch):
             (["compress"], 0),
             (["verify", "--require-intents", "--format", "sarif"], 1),
             (["intents"], 0),
+            (["status"], 0),
             (["record", "1"], 0),
         ):
             small = client(*words, exit_code=code)

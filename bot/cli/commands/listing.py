@@ -8,6 +8,8 @@ from bot.cli.options import branch_option, config_option, config_path, json_opti
 
 if TYPE_CHECKING:
     from bot.resources import Resources
+    from bot.services.chat.status_query import StatusQuery
+    from bot.services.reports.report import Report
     from intents.model import Intent
 
 
@@ -25,14 +27,10 @@ def status_command(
     page: str | None,
     as_json: bool,
 ) -> None:
-    """Show what `/anchors status` shows in chat, for every channel."""
+    """Show what `/anchors status` shows in chat, for every channel that can be read here."""
     from bot.resources import Resources
-    from bot.services.chat.caller import operator
-    from bot.services.chat.status import MAX_ON_LONG_PAGE, status_json, status_report
     from bot.services.chat.status_query import STATUS_USAGE, StatusQuery, parse_page, parse_status
-    from bot.services.reports.report import plain_text
-    from intents.attribution.place import KnownRepository
-    from intents.store.queries import Scope
+    from bot.services.code.briefing import is_remote
 
     # As in chat, so that `#ops` is not taken for a branch that has no decisions.
     if (typed := parse_status(words)) is None:
@@ -44,15 +42,45 @@ def status_command(
         page=typed.page if page is None else parse_page(page),
     )
     with Resources(config_path()) as resources:
-        store, now = resources.existing_store(), resources.clock()
-        names = list(store.team.repositories())
-        if as_json:
-            query = query.understood(Scope(), store, names, now)
-            print_json(status_json(store, Scope(), names, query, now))
-            return
+        show = _show_remote_status if is_remote(resources.store_url) else _show_status
+        show(resources, query, as_json=as_json)
+
+
+def _show_status(resources: "Resources", query: "StatusQuery", *, as_json: bool) -> None:
+    from bot.services.chat.caller import operator
+    from bot.services.chat.status import MAX_ON_LONG_PAGE, status_page, status_report
+    from intents.attribution.place import KnownRepository
+    from intents.store.queries import Scope
+
+    store, now = resources.existing_store(), resources.clock()
+    names = list(store.team.repositories())
+    if as_json:
+        query = query.understood(Scope(), store, names, now)
+        print_json(status_page(store, Scope(), names, query, now).to_json())
+    else:
         places = [KnownRepository(name=name) for name in names]
-        report = status_report(store, places, operator(), query, now, MAX_ON_LONG_PAGE)
-        click.echo(plain_text(report).replace(" /anchors ", " anchors "))
+        _print_status(status_report(store, places, operator(), query, now, MAX_ON_LONG_PAGE))
+
+
+def _show_remote_status(resources: "Resources", query: "StatusQuery", *, as_json: bool) -> None:
+    from bot.services.chat.status_sections import remote_report
+    from bot.services.code.briefing import PATIENT_SECONDS, daemon_at
+    from bot.services.reports.wording import Wording
+
+    filters = {"name": query.branch, "repository": query.repository, "channel": query.channel}
+    page = daemon_at(resources.store_url).status(
+        filters | {"page": str(query.page)}, PATIENT_SECONDS
+    )
+    if as_json:
+        print_json(page.to_json())
+    else:
+        _print_status(remote_report(page, query, Wording("en", resources.clock())))
+
+
+def _print_status(report: "Report") -> None:
+    from bot.services.reports.report import plain_text
+
+    click.echo(plain_text(report).replace(" /anchors ", " anchors "))
 
 
 @click.command()

@@ -6,22 +6,21 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 from textwrap import shorten
-from typing import Any
 
 from bot.services.chat.caller import Caller, visible_channels
 from bot.services.chat.conflicts import conflicts_by_decision
 from bot.services.chat.listening import MAX_UNNOTICED_GAP
 from bot.services.chat.status_query import StatusQuery
+from bot.services.chat.status_sections import page_sections
 from bot.services.reports.intent_lines import IntentLines
-from bot.services.reports.report import Button, CodeSpan, Line, Report, Section
+from bot.services.reports.report import Report, Section
 from bot.services.reports.wording import CommandError, Wording, platform_name
 from intents.attribution.place import KnownRepository
 from intents.merge.reversals import Conflict
 from intents.model import CHAT_LIFETIME, IN_FORCE, Source
 from intents.placed import by_decision
-from intents.store.decisions import DecisionPage
 from intents.store.health import Condition, is_organization, repository_component
-from intents.store.placed_json import placed_to_json
+from intents.store.placed_json import StatusPage
 from intents.store.queries import Scope
 from intents.store.store import Store
 
@@ -56,10 +55,7 @@ def status_report(
     query = query.understood(Scope(channels=channels), store, names, now)
     scope = query.narrowed(Scope(channels=channels), store, names)
     live = _page(store, scope, query.page, page_size, now)
-    sections = lines.by_branch(live.decisions, lines.status_line)
-    sections = sections or [Section(None, (Line((say("nothing_in_force"),)),))]
-    if (pages := page_count(live.total, page_size)) > 1:
-        sections.append(Section(None, (_page_line(query, pages, live.total, say),)))
+    sections = page_sections(live, query, say)
     if query.page > 1:
         return Report(say("status_title"), tuple(sections))
 
@@ -80,6 +76,8 @@ def status_report(
     hidden = unnamed.total - len(unnamed.decisions)
     hidden += from_git.total - len(listed_from_git) if query.branch else 0
     notes = [say("more", count=hidden)] if hidden else []
+    if query.branch and not (live.total or any(found for _, found in extras)):
+        notes.append(say("empty_branch"))
     if from_git.total and not query.branch:
         notes.append(say("git_count", count=from_git.total))
     synced = [place for place in places if scope.repository in (None, place.name)]
@@ -87,39 +85,22 @@ def status_report(
     return Report(say("status_title"), tuple(sections), tuple(notes))
 
 
-def status_json(
+def status_page(
     store: Store, visible: Scope, repositories: Collection[str], query: StatusQuery, now: datetime
-) -> dict[str, Any]:
+) -> StatusPage:
     scope = query.narrowed(visible, store, repositories)
-    found = _page(store, scope, query.page, MAX_ON_LONG_PAGE, now)
-    return {
-        "decisions": [placed_to_json(each) for each in found.decisions],
-        "total": found.total,
-        "page": query.page,
-        "pages": page_count(found.total, MAX_ON_LONG_PAGE),
-    }
+    return _page(store, scope, query.page, MAX_ON_LONG_PAGE, now)
 
 
-def _page(store: Store, scope: Scope, page: int, size: int, now: datetime) -> DecisionPage:
+def _page(store: Store, scope: Scope, page: int, size: int, now: datetime) -> StatusPage:
     found = store.decisions.in_force(scope, now, size, (page - 1) * size)
-    if page > page_count(found.total, size):
-        raise CommandError("no_such_page", pages=page_count(found.total, size))
-    return found
+    if page > (pages := page_count(found.total, size)):
+        raise CommandError("no_such_page", pages=pages)
+    return StatusPage(found.decisions, found.total, page, pages)
 
 
 def page_count(total: int, size: int) -> int:
     return max(math.ceil(total / size), 1)
-
-
-def _page_line(query: StatusQuery, pages: int, total: int, say: Wording) -> Line:
-    where = say("page", page=query.page, pages=pages, total=total)
-    if query.page == pages:
-        return Line((where,))
-    following = query.command(query.page + 1)
-    return Line(
-        (where, say("page_hint"), CodeSpan(f"/anchors {following}")),
-        (Button(say("next_page"), following),),
-    )
 
 
 def _conflicts_in(

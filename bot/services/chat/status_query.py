@@ -4,12 +4,15 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from bot.services.chat.caller import local_channel
 from bot.services.reports.wording import CommandError
-from intents.store.queries import Scope
-from intents.store.store import Store
+
+# The small client has no store.
+if TYPE_CHECKING:
+    from intents.store.queries import Scope
+    from intents.store.store import Store
 
 MAX_PAGE = 9_999
 STATUS_USAGE = "status [BRANCH] [--repository NAME] [--channel NAME] [--page N]"
@@ -47,7 +50,7 @@ class StatusQuery:
         return " ".join(filter(None, ("status", self.branch, *flags)))
 
     def understood(
-        self, scope: Scope, store: Store, repositories: Collection[str], now: datetime
+        self, scope: "Scope", store: "Store", repositories: Collection[str], now: datetime
     ) -> Self:
         """`status shop` means the repository, unless something is in force on such a branch."""
         if self.repository or (self.branch or "").lower() not in map(str.lower, repositories):
@@ -55,7 +58,7 @@ class StatusQuery:
         is_branch = store.queries.in_force(replace(scope, branch=self.branch), now, 0).total
         return self if is_branch else replace(self, branch=None, repository=self.branch)
 
-    def narrowed(self, scope: Scope, store: Store, repositories: Collection[str]) -> Scope:
+    def narrowed(self, scope: "Scope", store: "Store", repositories: Collection[str]) -> "Scope":
         """A channel that the reader may not see is answered like one that does not exist."""
         scope = replace(scope, branch=self.branch)
         if self.repository:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta, tzinfo
-from typing import Any
 
-from bot.services.chat.status import status_json
+from bot.services.chat.status import status_page
 from bot.services.chat.status_query import StatusQuery
 from bot.services.reports.wording import CommandError
 from bot.services.repositories import namesake_problem
@@ -15,6 +14,7 @@ from intents.reading.dates import end_named
 from intents.reading.days import EndError, Fault
 from intents.store.access import Access
 from intents.store.briefing import Briefing
+from intents.store.placed_json import StatusPage
 from intents.store.queries import Scope
 from intents.store.remote import EXPIRED
 from intents.store.store import Store
@@ -118,14 +118,21 @@ def granted_briefing(
     return store.queries.briefing(name, branch, now)
 
 
-def granted_status(store: Store, grant: Grant, query: StatusQuery, now: datetime) -> dict[str, Any]:
-    """Only what packs of the token's repositories may carry. Raises CommandError."""
+def granted_status(
+    store: Store, grant: Grant, query: StatusQuery, name: str | None, now: datetime
+) -> StatusPage:
+    """Only what packs of the token's repositories may carry. Raises CommandError.
+
+    `name` is that of a branch or a repository, as a person types it after `status`.
+    """
     readable = sorted(granted_access(store, grant).repositories)
     scope = Scope(granted=readable, shared_only=True)
+    if name and not query.branch:
+        query = replace(query, branch=name).understood(scope, store, readable, now)
     if grant.repositories and query.channel:
         # Another repository's channel could give that one away by its name.
         there = StatusQuery(repository=query.repository, channel=query.channel)
         narrowed = replace(there.narrowed(scope, store, readable), repository=None)
         if not store.decisions.in_force(narrowed, now, limit=0).total:
             raise CommandError("unknown_channel")
-    return status_json(store, scope, readable, query, now)
+    return status_page(store, scope, readable, query, now)

@@ -61,6 +61,7 @@ def test_every_reader_works(api, laptop, saved, anchors, repository, tags):
     assert {stat.S_IMODE(each.stat().st_mode) for each in saved.parent.iterdir()} == {0o600}
     assert tags() == ["increase-pool"]
     assert "increase-pool" in anchors("intents").stdout
+    assert "increase-pool" in anchors("status").stdout
     assert "increase-pool" in anchors("compress", "--file", "pool.py").stdout
     assert anchors("record", "increase-pool").stdout.endswith(": increase-pool\n")
     assert "no standing rule" in anchors("export").stdout

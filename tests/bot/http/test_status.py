@@ -1,3 +1,5 @@
+import json
+
 import httpx
 import pytest
 
@@ -45,6 +47,38 @@ def test_status_pages(api):
     assert (len(first["decisions"]), first["pages"], first["total"]) == (50, 2, 51)
     assert [each["id"] for each in second["decisions"]] == [1]
     assert [status(api, page=page).status_code for page in (3, 0, "x")] == [404, 400, 400]
+
+
+@pytest.fixture
+def ask(api, anchors, monkeypatch):
+    monkeypatch.setenv("ANCHORS_STORE", api.url)
+    monkeypatch.setenv("ANCHORS_STORE_TOKEN", api.token)
+    return lambda *words, **options: anchors("status", *words, **options).output
+
+
+@pytest.mark.parametrize("store_url", ["sqlite"], indirect=True)
+def test_the_command_filters_and_pages_through_the_api(api, ask):
+    api.decide("kafka", repository="billing", branch="feat/queue")
+    for number in range(50):
+        api.decide(f"thing{number}")
+    assert json.loads(ask("--json")) == status(api).json()
+    assert "Older ones: anchors status --page 2" in ask()
+    for words in (["--page", "2"], ["Billing"], ["feat/queue", "#infra"], ["--repo", "billing"]):
+        assert ("[1] increase-kafka" in ask(*words), "thing" in ask(*words)) == (True, False)
+    assert status(api, branch="billing").json()["total"] == 0
+    assert ask("--page", "3", exit_code=2).endswith("The last page is 2.\n")
+    assert "None of the channels" in ask("#nowhere", exit_code=2)
+
+
+@pytest.mark.parametrize("store_url", ["sqlite"], indirect=True)
+def test_a_hidden_branch_or_repository_reads_like_a_mistyped_one(api, ask, monkeypatch):
+    api.decide("vault", branch="feat/deal", channel=SECRET)
+    api.decide("kafka", repository="billing", branch="feat/queue")
+    api.decide("redis", branch="feat/pool")
+    narrow = create_token(api.resources.store, [], "ci", ["shop"], api.resources.clock())
+    monkeypatch.setenv("ANCHORS_STORE_TOKEN", narrow)
+    (answer,) = {ask(name) for name in ("feat/deal", "feat/queue", "billing", "feat/pol")}
+    assert ("spelling" in answer, "spelling" in ask("feat/pool")) == (True, False)
 
 
 def test_verdicts_are_exported(api):
