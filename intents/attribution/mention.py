@@ -19,3 +19,9 @@ class Mention:
     name: str
     start: int
     end: int
+    # For a repository that only says where ("in the jobs repo"), the end of those words; else 0.
+    place_end: int = 0
+
+    def moved(self, by: int) -> "Mention":
+        place_end = self.place_end and self.place_end + by
+        return Mention(self.kind, self.name, self.start + by, self.end + by, place_end)

@@ -25,6 +25,7 @@ _NUMBER = re.compile(r"(?:pr|mr)?[#!]?(\d{1,8})")
 _PULL_LINK = re.compile(r"https?://(\S+?)/(?:pull|-/merge_requests)/(\d{1,8})")
 _FILE = re.compile(r"\.[a-z]{1,5}$")
 _MAX_LINK_LENGTH = 500
+_MAX_WORDS_AFTER_VERB = 6
 
 
 def tickets_in(branch: str) -> list[str]:
@@ -38,16 +39,20 @@ class _Word:
     before: str
     earlier: str
     after: str
+    follows_removal: bool
 
     @property
     def is_called_a_branch(self) -> bool:
         return not _CUES["branch_nouns"].isdisjoint((self.before, self.after))
 
     @property
+    def preposition(self) -> str:
+        return self.earlier if self.before in _CUES["articles"] else self.before
+
+    @property
     def is_located(self) -> bool:
         """It follows "on" or "on the"."""
-        cue = self.earlier if self.before in _CUES["articles"] else self.before
-        return cue in _CUES["before"]
+        return self.preposition in _CUES["before"]
 
     @property
     def ends_phrase(self) -> bool:
@@ -78,16 +83,35 @@ class MentionFinder:
         matches = list(self._word.finditer(prose))
         words = ["", "", *(match[0].lower() for match in matches), ""]
         has_noun = not _CUES["branch_nouns"].isdisjoint(words)
-        mentions = []
+        mentions: list[Mention] = []
         for index, match in enumerate(matches):
             lowered = words[index + 2]
             is_plain = lowered.isalpha() or (len(lowered) == 1 and not lowered.isdigit())
             if is_plain and not has_noun and lowered not in self._names:
                 continue
-            word = _Word(lowered, words[index + 1], words[index], words[index + 3])
+            lately = words[max(0, index + 2 - _MAX_WORDS_AFTER_VERB) : index + 2]
+            around = words[index + 1], words[index], words[index + 3]
+            word = _Word(lowered, *around, not _CUES["removing"].isdisjoint(lately))
             for kind, name in self._meanings(word, match[0]):
-                mentions.append(Mention(kind, name, *match.span()))
+                is_repository, place_end = kind is MentionKind.REPOSITORY, 0
+                if is_repository and word.after in _CUES["repository_nouns"]:
+                    place_end = matches[index + 1].end()
+                elif is_repository and self._says_where(word, mentions):
+                    place_end = match.end()
+                mentions.append(Mention(kind, name, *match.span(), place_end))
         return mentions
+
+    def _says_where(self, word: _Word, earlier: Sequence[Mention] = ()) -> bool:
+        """ "In redis" is the product, even if a repository has its name."""
+        term = self._vocabulary.term_for(word.text)
+        is_product = term is not None and bool(self._vocabulary.packages(term))
+        is_taken_from = word.preposition == "from" and word.follows_removal
+        follows_place = self._is_listed(word) and any(each.place_end for each in earlier[-1:])
+        is_inside = word.preposition in _CUES["inside"] or is_taken_from or follows_place
+        return is_inside and (word.ends_phrase or word.after in _CUES["before"]) and not is_product
+
+    def _is_listed(self, word: _Word) -> bool:
+        return word.before in ("and", ",", "和") and word.earlier in self._repositories
 
     def _meanings(self, word: _Word, typed: str) -> Iterator[tuple[MentionKind, str]]:
         name = word.text.removeprefix("refs/heads/").removeprefix("origin/")
@@ -122,8 +146,8 @@ class MentionFinder:
         term = self._vocabulary.term_for(word.text)
         if term is None or not self._vocabulary.is_shipped(term):
             return True
-        listed = word.before in ("and", ",", "和") and word.earlier in self._repositories
-        return word.is_located or listed or word.after in _CUES["repository_nouns"] | {":"}
+        is_called_one = word.after in _CUES["repository_nouns"] | _CUES["service_nouns"] | {":"}
+        return is_called_one or word.is_located or self._is_listed(word) or self._says_where(word)
 
     def _is_unknown_branch(self, word: _Word, name: str, typed: str) -> bool:
         if name in _CUES["pointers"] or name in _CUES["not_branches"] or not name[:1].isalnum():

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from intents.attribution.mention import Mention
 from intents.model import Decision
-from intents.reading.meaning import meanings_of
+from intents.reading.actions import SWAPS
+from intents.reading.meaning import Meaning, meanings_of
 from intents.reading.prose import own_words
 from intents.reading.reader import THRESHOLD, read_statements
-from intents.reading.statement import Stance, Statement
+from intents.reading.statement import Role, Stance, Statement
 from intents.reading.topics import Topic
 from intents.vocabulary.tokens import fold
 from intents.vocabulary.vocabulary import Vocabulary
@@ -58,11 +59,32 @@ def candidates_in(
             continue
         is_own = _SPEAKER.search(prose, start, statement.cue[0]) is not None
         written = fold(text) if statement.is_command else prose
+        meanings = meanings_of(statement, written, vocabulary, topics_before)
+        if (placeless := _without_places(written, statement, mentions)) != written:
+            meanings = _if_still_named(
+                meanings_of(statement, placeless, vocabulary, topics_before), meanings
+            )
         found += [
             Candidate(each.decision, statement, is_proposal, is_own, start, end, each.frozen)
-            for each in meanings_of(statement, written, vocabulary, topics_before)
+            for each in meanings
         ]
     return found
+
+
+def _without_places(text: str, statement: Statement, mentions: Sequence[Mention]) -> str:
+    """Blanks the repositories that only say where. What a move leaves or adopts is no place."""
+    sides = (Role.LEFT, Role.ADOPTED) if statement.action in SWAPS else ()
+    starts = {s.role: s.start for s in reversed(statement.spans) if s.role in sides}.values()
+    for each in mentions:
+        if each.place_end and not any(0 <= each.start - at <= len("the ") for at in starts):
+            text = text[: each.start].ljust(each.place_end) + text[each.place_end :]
+    return text
+
+
+def _if_still_named(placeless: list[Meaning], whole: list[Meaning]) -> list[Meaning]:
+    """The repository itself may be what is frozen or removed."""
+    is_named = bool(placeless) and all(each.decision.is_named for each in placeless)
+    return placeless if is_named and not any(each.frozen for each in whole) else whole
 
 
 def _clause_of(statement: Statement, others: Sequence[Statement], prose: str) -> tuple[int, int]:

@@ -1,8 +1,10 @@
 """Decisions that a person types into a command, as a tag or in plain words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 
+from intents.attribution.mention import Mention
 from intents.detect.candidates import Candidate, candidates_in
 from intents.detect.detector import MAX_DECISIONS, MAX_MESSAGE
 from intents.detect.ends import end_of
@@ -34,19 +36,22 @@ def parse_typed(text: str, vocabulary: Vocabulary) -> list[Decision]:
     return [each.decision for each in read_typed(text, vocabulary)]
 
 
-def read_typed(text: str, vocabulary: Vocabulary) -> list[Typed]:
+def read_typed(
+    text: str, vocabulary: Vocabulary, repositories: Sequence[Mention] = ()
+) -> list[Typed]:
     """Empty if there is no verb of change. Unknown words are dropped, as they are from chat."""
-    text = text[:MAX_MESSAGE].strip().strip("`\"'“”")
+    given, text = text, text[:MAX_MESSAGE].strip().strip("`\"'“”")
     shape = split_tag(text)
     if shape and shape.fits:
         decision = shape.decision(vocabulary)
         found = [Typed(decision, " ".join(shape.subjects) * decision.forbids_changes)]
     else:
         words = text if " " in text else text.replace("-", " ")
+        places = [each.moved(-given.find(text)) for each in repositories]
         # The command says that this is a decision, so little more is asked of the words.
         found = [
             Typed(replace(c.decision, confidence=1.0), c.frozen, words, c)
-            for c in candidates_in(words, vocabulary, least=MIN_CONFIDENCE)
+            for c in candidates_in(words, vocabulary, places, least=MIN_CONFIDENCE)
         ]
     distinct = {(each.decision, each.frozen): each for each in found}.values()
     named = [each for each in distinct if each.decision.is_named] or found[:1]

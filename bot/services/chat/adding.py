@@ -24,7 +24,8 @@ def read_added(
             raise CommandError("unknown_branch")
         if mention.kind is not MentionKind.REPOSITORY:
             text = text[: mention.start].ljust(mention.end) + text[mention.end :]
-    typed = read_typed(text, known.vocabulary)
+    repositories = [each for each in mentions if each.kind is MentionKind.REPOSITORY]
+    typed = read_typed(text, known.vocabulary, repositories)
     decisions = [each.decision for each in typed]
     if not decisions:
         raise CommandError("no_decision")

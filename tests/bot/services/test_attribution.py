@@ -101,3 +101,32 @@ def test_several_repositories(chat, tmp_path, text, details, repositories):
     )
     chat.say(text, **details)
     assert [intent.repository for intent in chat.intents()] == repositories
+
+
+def test_a_repository_that_only_says_where_is_not_in_the_tag(chat, tmp_path):
+    made = [Repository.create(tmp_path / name, {"a.txt": ""}) for name in ("api", "jobs", "kafka")]
+    chat.restart(repositories=[{"path": each.path} for each in made])
+
+    def placed_by(send, text):
+        known = {each.id for each in chat.intents()}
+        send(text)
+        return sorted(
+            (each.tag, each.repository) for each in chat.intents() if each.id not in known
+        )
+
+    for text, tag, places in [
+        (f"{RAISE} in jobs", "increase-redis-pool", ["jobs"]),
+        ("let's remove lodash from api", "remove-lodash", ["api"]),
+        ("let's upgrade postgres in api and jobs", "upgrade-postgres", ["api", "jobs"]),
+        ("let's upgrade nginx in the jobs repo", "upgrade-nginx", ["jobs"]),
+        ("let's raise the timeout in the jobs service", "increase-job-service-timeout", ["jobs"]),
+        ("let's raise the timeout in kafka", "increase-kafka-timeout", ["kafka"]),
+    ]:
+        assert placed_by(chat.say, text) == [(tag, place) for place in places]
+    assert placed_by(chat.command, 'add "upgrade mysql in jobs"') == [("upgrade-mysql", "jobs")]
+
+
+def test_status_hints_alike_at_a_mistyped_branch_and_one_without_decisions(chat):
+    chat.say(f"{RAISE} on feat/session")
+    assert all("spelling" in chat.command(f"status {name}") for name in ("feat/sesion", "main"))
+    assert "spelling" not in chat.command("status feat/session") + chat.command("status")
