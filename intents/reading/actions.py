@@ -51,9 +51,17 @@ def _old_and_new(statement: Statement, text: str) -> tuple[str, str]:
     for wording in _OLD_AND_NEW:
         for found in wording.finditer(text, max(0, statement.start - 20), statement.end + 20):
             if found.start() <= statement.end + 1 and statement.start < found.end():
-                return _value([found["old"]]), _value([found["new"]])
+                old, new = _value([found["old"]]), _value([found["new"]])
+                return _in_unit_of(old, new) if found.end("new") < found.end("old") else old, new
     old, new = (_value(statement.texts(role, text)) for role in (Role.OLD_AMOUNT, Role.NEW_AMOUNT))
     return old, new
+
+
+def _in_unit_of(old: str, new: str) -> str:
+    """ "14 days (was 7)" gives the unit once. "1T (was 256)" does not."""
+    unit = new.lstrip("0123456789")
+    is_near = abs(len(old) - len(new.removesuffix(unit))) < 2
+    return old + unit if old.isdigit() and unit.isalpha() and is_near else old
 
 
 def _resized(old: str, new: str, action: Action) -> int:

@@ -49,6 +49,14 @@ _DENIAL = re.compile(
     """,
     _FLAGS,
 )
+_NO_FREEZE = re.compile(
+    r"""
+    (?: \b(?:no|not|never) | n'?t ) (?:\ (?:in|under|an?|any|more|be|to|going|need|doing)){0,3}
+    (?:\ (?:code|change|feature|merge|holiday))? \ (?:freez(?:e|ing)|frozen) \b
+    | (?:不|别|不用|没有?|无需) (?:代码)? (?:冻结|封[版板网])
+    """,
+    _FLAGS,
+)
 _DENIED_AFTER = re.compile(
     r"[^,.;!?。\n]{0,12}?(?:是谣[言传]|是假的|是误传)|[,\s]{1,3}said\ no\ ?(?:one|body)", _FLAGS
 )
@@ -114,7 +122,9 @@ def _is_void(statement: Statement, prose: str) -> bool:
     rest = prose[statement.end : statement.end + MAX_REACH]
     # A quoted name is written as one identifier, and is never a verb.
     is_quoted = re.search(r"(?:^|\s)_\w*$", prose[max(0, start - MAX_REACH) : start + 1])
-    if is_quoted or _DENIAL.search(lead_in) or _DENIED_AFTER.match(rest):
+    no_freezes = _NO_FREEZE.finditer(prose, max(0, start - MAX_REACH), end + MAX_REACH)
+    is_denied = _DENIAL.search(lead_in) or any(f.start() <= start < f.end() for f in no_freezes)
+    if is_quoted or is_denied or _DENIED_AFTER.match(rest):
         return True
     clause = lead_in + prose[start:end] + _BREAK.split(prose[end : end + MAX_REACH])[0]
     if statement.stance is Stance.DECIDED and _ON_CONDITION.search(clause):

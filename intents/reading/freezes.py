@@ -21,13 +21,24 @@ _FREEZE = re.compile(
     _FLAGS,
 )
 _THAW = re.compile(r"\b(?:un-?fr(?:eez(?:e|ing)|ozen?)|thaw(?:ed|ing)?)\b|解冻", _FLAGS)
+# Follows the word for a freeze. In "freeze on payments until the demo is over", the demo ends.
+_IS_OVER = re.compile(
+    r"(?: (?:on|for|of)(?: (?!until|till?\b|while|when|after|before)\S+){1,3})?"
+    r"(?: is|'s| has(?: been)?| was)(?: now| \w+ly)? (?:over|lifted|ended|done|off|cancell?ed)\b"
+    r"(?! (?:the|on|at|in|by|after|when|once|tomorrow|next|\w+day)\b)"
+    r"|已?经?(?:结束|解除)(?![前后])",
+    _FLAGS,
+)
+_WHEN = re.compile(r"\b(?:until|till?|when|once|after|before|if|unless)\b|等|直到", _FLAGS)
 _TOUCH = re.compile(r"\btouch\w*|\b(?:hands off|off.limits|alone)\b|(?<![启自手滚])[动碰]", _FLAGS)
 _CHANGE = re.compile(
     r"\b(?:chang|modif|edit|merg|commit|lock)\w*|\b(?:goes|out)\b|改(?![名成为到])|变更|提交|[合锁封]",
     _FLAGS,
 )
 _LIFT = re.compile(r"\b(?:lift\w*|over|end(?:ed|ing)|cancel\w*|remov\w+)\b|解除|结束|取消", _FLAGS)
-_AGAIN = re.compile(r"\bagain\b|解封|可以|恢复", _FLAGS)
+_AGAIN = re.compile(r"\bagain\b|可以|恢复", _FLAGS)
+# It also unblocks an address, which takes nothing back.
+_UNSEAL = re.compile("解封")
 # To freeze deploys or an account leaves people free to change the code.
 _NOT_OF_CODE = re.compile(
     r"\bdeploy(?:ment)?s?[ -](?:are )?fr[eo]+z|fr[eo]+z\w+ (?:all )?deploy(?:ment)?s\b"
@@ -57,7 +68,9 @@ def as_freeze(statement: Statement, prose: str) -> Statement | None:
     names_one = _FREEZE.search(prose, start, end) is not None
     if stance is Stance.WITHDRAWN:
         is_open_again = action is Action.UPDATE and _AGAIN.search(prose, start, end)
-        is_lift = names_one or is_cued(_THAW) or bool(is_open_again)
+        is_lift = names_one or is_cued(_THAW) or is_cued(_UNSEAL) or bool(is_open_again)
+    elif is_cued(_FREEZE) and _is_over(prose, start, end):
+        is_lift = True
     else:
         is_of_one = any(map(_FREEZE.search, statement.texts(Role.THING, prose)))
         is_lift = stance is not Stance.FORBIDDEN and (
@@ -74,6 +87,13 @@ def as_freeze(statement: Statement, prose: str) -> Statement | None:
         stance=Stance.DECIDED if is_lift else Stance.FORBIDDEN,
         action=Action.UNFREEZE if is_lift else Action.UPDATE,
         spans=_frozen_spans(statement, prose),
+    )
+
+
+def _is_over(prose: str, start: int, end: int) -> bool:
+    return any(
+        _IS_OVER.match(prose, found.end(), end) and not _WHEN.search(prose, start, found.start())
+        for found in _FREEZE.finditer(prose, start, end)
     )
 
 

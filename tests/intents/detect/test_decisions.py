@@ -292,3 +292,23 @@ def test_an_end_date_rules_nothing_out_by_itself(chat, text, tag):
 )
 def test_one_unknown_cache_is_not_every_cache(chat, text, tag):
     assert chat.say(text) == [tag]
+
+
+@pytest.mark.parametrize(
+    ("text", "tags"),
+    [
+        ("We're in code freeze", ["avoid-update-repository"]),
+        ("封版到周五", ["avoid-update-repository"]),
+        ("code freeze is over", ["unfreeze-repository"]),
+        ("The freeze on billing is over", ["unfreeze-billing"]),
+        ("the billing freeze is done, merge away", ["unfreeze-billing"]),
+        ("支付服务解封", ["unfreeze-payment-service"]),
+        ("no freeze on billing this year", []),
+        ("we're not freezing billing", []),
+        ("billing isn't frozen", []),
+        ("这周不封版", []),
+        ("is the freeze on billing over?", []),
+    ],
+)
+def test_a_freeze_is_told_from_its_end_and_its_denial(chat, text, tags):
+    assert chat.say(text) == tags

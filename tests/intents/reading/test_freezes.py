@@ -35,6 +35,20 @@ def read(text, stance, cue, thing="", end=""):
         ),
         (("freeze on billing is over", W, "over", "billing"), ("unfreeze-billing", "billing")),
         (("网关解封", W, "解封", "网关"), ("unfreeze-gateway", "网关")),
+        (("the billing freeze is over", F, "freeze", "billing"), ("unfreeze-billing", "billing")),
+        (
+            ("freeze on billing has been lifted", F, "freeze", "billing"),
+            ("unfreeze-billing", "billing"),
+        ),
+        (("网关封版结束", F, "封版", "网关"), ("unfreeze-gateway", "网关")),
+        (
+            ("freeze on billing until the demo is over", F, "freeze", "billing"),
+            ("avoid-update-billing", "billing"),
+        ),
+        (
+            ("the billing freeze is over on Monday", F, "freeze", "billing"),
+            ("avoid-update-billing", "billing"),
+        ),
         (("code freeze lifted", W, "lifted"), ("unfreeze-repository", "repository")),
         (
             ("not changing billing after all", W, "changing", "billing"),

@@ -19,17 +19,20 @@ from tests.training.reader.export import export
 from tests.training.reader.network import Network
 from tests.training.reader.pretrained import cut_down
 
-ROUNDS = 32
+ROUNDS = 76
 TOKENS_IN_ROUND = 45_000
 BODY_RATE, HEAD_RATE, WORD_RATE = 1.2e-4, 1e-3, 6e-4
 # The share of the rounds, at the end, over which the rates fall to nothing.
 COOLING = 0.6
 CALIBRATION_WINDOWS = 60
+# The weights that ship are partly those of halfway, which do better on unfamiliar communities.
+HALFWAY_SHARE = 0.3
 
 
 class Run:
     def __init__(self, folder, texts):
         self.checkpoint, vocabulary = folder / "checkpoint.pt", folder / "tokens.tsv"
+        self.halfway = folder / "halfway.pt"
         saved = torch.load(self.checkpoint) if self.checkpoint.exists() else None
         if saved:
             self.tokenizer = Tokenizer.load(vocabulary)
@@ -61,8 +64,16 @@ class Run:
                 self.history[key] = self.history.get(key, (0,))[0] + 1, loss
                 total += loss
         self.rounds += 1
+        if self.rounds == (last_round + 1) // 2:
+            torch.save(self.network.state_dict(), self.halfway)
         self._save()
         return total / len(chosen)
+
+    def averaged(self):
+        last, halfway = self.network.state_dict(), torch.load(self.halfway)
+        network = Network(len(self.tokenizer.tokens))
+        network.load_state_dict({n: last[n].lerp(halfway[n], HALFWAY_SHARE) for n in last})
+        return network
 
     def _learn(self, rows, count):
         torch.set_flush_denormal(True)
@@ -112,7 +123,7 @@ def main():
         loss = run.train_round(pool, options.rounds, workers, options.threads)
         print(f"round {run.rounds}: loss {loss:.3f}, {time.process_time():.0f} s", flush=True)
     samples = random.Random(0).sample(sorted(run.history), CALIBRATION_WINDOWS)
-    export(run.network, samples, options.folder / "tokens.tsv", WEIGHTS)
+    export(run.averaged(), samples, options.folder / "tokens.tsv", WEIGHTS)
 
 
 if __name__ == "__main__":
