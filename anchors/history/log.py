@@ -133,8 +133,10 @@ def _under_current_names(entries: dict[str, _Entry]) -> list[LoggedCommit]:
     current: dict[str, str] = {}
     commits = []
     for line, (time, changed, renames) in entries.items():
-        files = [current.get(path, path) for path in dict.fromkeys([*changed, *renames.values()])]
+        paths = dict.fromkeys([*changed, *renames.values()]) if renames else changed
+        files = list(map(current.get, paths, paths))
         commit, _, parent = line.partition(" ")
         commits.append(LoggedCommit(commit, time, files, is_root=not parent))
-        current |= {old: current.get(new, new) for old, new in renames.items()}
+        if renames:
+            current |= {old: current.get(new, new) for old, new in renames.items()}
     return commits

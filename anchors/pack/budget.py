@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from anchors import weights
@@ -66,6 +67,8 @@ class _Fitting:
     ) -> None:
         self._empty, self._sections, self._budget, self._render = empty, sections, budget, render
         self._count = draft_counter()
+        # The searches come back to the same levels.
+        self._measured = cache(self._measure)
         self._frame = self._used({})
 
     def run(self) -> Pack:
@@ -112,6 +115,10 @@ class _Fitting:
 
     def _used(self, levels: Levels) -> float:
         """The share of the tighter ceiling."""
+        return self._measured(*(levels.get(name, 0) for name in self._sections))
+
+    def _measure(self, *in_order: int) -> float:
+        levels = dict(zip(self._sections, in_order, strict=True))
         text, characters = self._render(self._pack(levels)), self._budget.characters
         by_characters = len(text) / characters if characters else 0.0
         return max(self._count(text) / self._budget.tokens, by_characters)

@@ -43,6 +43,8 @@ class Structure:
     ) -> None:
         self._code, self._focus, self._tags = code, focus, tags
         self._changes = {f.path: _describe(f) if focus.from_git else "" for f in focus.changed}
+        # By file and number of lines: the budget tries many levels, and most files stay the same.
+        self._anchors: dict[tuple[str, int], StructureAnchor] = {}
         self._used = {
             (edge.target, edge.target_symbol)
             for seed in focus.leads
@@ -143,7 +145,10 @@ class Structure:
             "edits": left_out[Touch],
             "signatures": left_out[Symbol] + left_out[ConfigKey],
         }
-        anchors = tuple(self._anchor(path, by_file[path]) for path in paths)
+        keys = [(path, len(by_file[path])) for path in paths]
+        for path, size in set(keys).difference(self._anchors):
+            self._anchors[path, size] = self._anchor(path, by_file[path])
+        anchors = tuple(self._anchors[key] for key in keys)
         return replace(pack, structure_anchors=anchors, omitted={**pack.omitted, **omitted})
 
     def _anchor(self, path: str, items: list[Symbol | ConfigKey | Touch]) -> StructureAnchor:
