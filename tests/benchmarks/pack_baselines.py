@@ -1,23 +1,14 @@
-"""What an agent would get without the pack. Each gives ranked files and a text."""
+"""What an agent would get without the pack."""
 
-import argparse
 import json
 import subprocess
+from collections import Counter
 from pathlib import Path
 
-from anchors.pack.shards import text_of
 from anchors.pack.tokens import count_tokens, vocabulary_file
 from intents.git import git
 
 BUDGET = 3_000
-
-
-def option_parser(description):
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("repositories", nargs="+", type=lambda path: Path(path).resolve())
-    parser.add_argument("--aider", metavar="PYTHON")
-    parser.add_argument("--scratch", type=lambda path: Path(path).resolve(), required=True)
-    return parser
 
 
 def scratch_clone(repository, folder):
@@ -51,41 +42,32 @@ def aider_maps(python, repository, cases, scratch):
     return load()
 
 
-def co_change_alone(code, case):
-    """Files by how often they changed with the given one, then their signatures in that order."""
-    shares = code.history.co_changes(case.given)
-    existing = {*code.index.paths, *code.index.skipped_paths}
-    files = [path for path in sorted(shares, key=lambda p: -shares[p]) if path in existing]
-    lines = (
-        line
-        for path in (case.given, *files[:30])
-        for line in (path, *(symbol.signature for symbol in code.index.facts(path).symbols))
-    )
-    return files, "\n".join(_within_budget(lines))
+def co_change(history, given, existing):
+    """By the number of commits shared with the file, through renames. Ties go to the latest."""
+    shares = history.co_changes(given)
+    return sorted(filter(existing.__contains__, shares), key=lambda path: -shares[path])
 
 
-def tail_truncation(code, shards):
-    """The end of the raw context, in the order kindest to it: the given file last."""
-    lines = (
-        (path, line) for path in shards.paths for line in reversed(text_of(code, path).splitlines())
-    )
-    kept = _within_budget(lines, text=lambda pair: pair[1])
-    return list(dict.fromkeys(path for path, _ in kept)), "\n".join(line for _, line in kept)
+def recent_co_change(history, given, existing):
+    """The best that we could make of history alone without fitting.
+
+    Newer and smaller commits count for more, and the busiest files fill a short list.
+    """
+    own, busy = Counter(), Counter()
+    for age, position in enumerate(history.positions.get(given, ())):
+        files = history.commits[position].files
+        own.update(dict.fromkeys(files, 0.5 ** (age / 20) / max(len(files) - 1, 1) ** 0.5))
+    for path, positions in history.positions.items():
+        busy[path] = sum(0.5 ** (position / 150) for position in positions)
+    return sorted(existing - {given}, key=lambda path: (-own[path], -busy[path], path))
 
 
-def sliding_window(repository, case):
-    """The newest diffs before the commit."""
-    log = git(repository, "log", "-p", "--no-merges", "-n", "15", "--format=%s", case.parent)
-    kept = _within_budget(log.splitlines())
-    files = [line.removeprefix("+++ b/") for line in kept if line.startswith("+++ b/")]
-    return list(dict.fromkeys(files)), "\n".join(kept)
-
-
-def _within_budget(items, text=str):
+def co_change_signatures(code, case):
+    """The signatures of the given file and then of its companions, as far as the budget goes."""
     kept, used = [], 0
-    for item in items:
-        used += count_tokens(f"{text(item)[:2000]}\n")
-        if used > BUDGET:
-            break
-        kept.append(item)
-    return kept
+    for path in (case.given, *co_change(code.history, case.given, code.index.paths)):
+        for line in (path, *(symbol.signature for symbol in code.index.facts(path).symbols)):
+            if (used := used + count_tokens(f"{line}\n")) > BUDGET:
+                return "\n".join(kept)
+            kept.append(line)
+    return "\n".join(kept)

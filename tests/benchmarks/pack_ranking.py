@@ -1,6 +1,6 @@
 """Given one file of a real commit, how many of its other files does the pack list first?
 
-    python -m tests.benchmarks.pack_ranking CLONES held_out --scratch FOLDER
+    python -m tests.benchmarks.pack_ranking CLONES held_out --scratch FOLDER [--aider PYTHON]
 
 CLONES holds a clone called OWNER+NAME of each repository in pack_repositories.toml. A scratch
 clone is checked out at the commit's parent. The pack is asked for the file by name, and again with
@@ -9,8 +9,8 @@ the commit's edit of that file alone in the work tree. Its order is read from th
 
 import argparse
 import json
-import sys
-from collections import Counter
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,10 @@ from bot.services.code.context import PackRequest, compress
 from intents.git import git
 from intents.model import utc_now
 from intents.store.briefing import Briefing
-from tests.benchmarks.pack_cases import TEST, at_parent, pick_cases, pinned, with_edit
+from tests.anchors.pack.qwen import stock_count
+from tests.benchmarks.pack_baselines import aider_maps, co_change, recent_co_change
+from tests.benchmarks.pack_cases import CODE, TEST, at_parent, pick_cases, pinned, with_edit
+from tests.benchmarks.pack_contents import contents, report_contents
 
 FIRST = 10
 DRAWS = 2_000
@@ -29,44 +32,27 @@ BASELINES = ("co-change", "recent co-change")
 
 
 def recall(ranked, others):
-    """Of all the other files, and of those that are not tests; NaN if there is none."""
+    """Of all the other files, those that are not tests, and the code among those; NaN if none."""
     first = set(ranked[:FIRST])
-    groups = (others, [path for path in others if not TEST.search(path)])
+    rest = [path for path in others if not TEST.search(path)]
+    groups = (others, rest, list(filter(CODE.search, rest)))
     return [len(first.intersection(group)) / len(group) if group else np.nan for group in groups]
 
 
-def co_change(history, given, existing):
-    """By the number of commits shared with the file, through renames. Ties go to the latest."""
-    shares = history.co_changes(given)
-    return sorted(filter(existing.__contains__, shares), key=lambda path: -shares[path])
-
-
-def recent_co_change(history, given, existing):
-    """The best that we could make of history alone without fitting.
-
-    Newer and smaller commits count for more, and the busiest files fill a short list.
-    """
-    own, busy = Counter(), Counter()
-    for age, position in enumerate(history.positions.get(given, ())):
-        files = history.commits[position].files
-        own.update(dict.fromkeys(files, 0.5 ** (age / 20) / max(len(files) - 1, 1) ** 0.5))
-    for path, positions in history.positions.items():
-        busy[path] = sum(0.5 ** (position / 150) for position in positions)
-    return sorted(existing - {given}, key=lambda path: (-own[path], -busy[path], path))
-
-
-def printed_order(clone, **scope):
-    text = compress(PackRequest(clone, **scope), utc_now(), Briefing()).text
-    return json.loads(text)["related_files"]
-
-
-def replay(clone, case):
-    """The recalls of each of PACKS and BASELINES."""
+def replay(clone, case, aider):
+    """The recalls of each of PACKS, BASELINES and aider's map, if any; and the other measures."""
     at_parent(clone, case)
-    named = printed_order(clone, files=(case.given,))
+    named = compress(PackRequest(clone, files=(case.given,)), utc_now(), Briefing())
+    measures = list(contents(clone, case, named, aider))
     with_edit(clone, case)
-    edited = printed_order(clone, base="HEAD")
-    return [recall(named, case.others), recall(edited, case.others), *baselines(clone, case)]
+    edited = compress(PackRequest(clone, base="HEAD"), utc_now(), Briefing())
+    texts = (named.text, edited.text)
+    measures += [("tokens", stock_count(text)) for text in texts]
+    recalls = [recall(json.loads(text)["related_files"], case.others) for text in texts]
+    recalls += baselines(clone, case)
+    if aider:
+        recalls.append(recall(aider["files"], case.others))
+    return recalls, measures
 
 
 def baselines(clone, case):
@@ -76,28 +62,28 @@ def baselines(clone, case):
     return [recall(ranked, case.others) for ranked in orders]
 
 
-def resampled(repositories):
-    """Means over the repositories, with each one's commits drawn again."""
-    random = np.random.default_rng(0)
-    draws = (each[random.integers(len(each), size=(DRAWS, len(each)))] for each in repositories)
-    return np.mean([np.nanmean(draw, axis=1) for draw in draws], axis=0)
+def resampled(recalls, seed):
+    """One repository's means, with its commits drawn again."""
+    drawn = np.random.default_rng(seed).integers(len(recalls), size=(DRAWS, len(recalls)))
+    return np.nanmean(recalls[drawn], axis=1)
 
 
-def report(recalls, packs=PACKS):
+def report(recalls, packs=PACKS, rivals=BASELINES):
     """Takes, for each repository, an array by commit, method and measure."""
     means = {name: np.nanmean(each, axis=0) for name, each in recalls.items()}
-    means["mean"] = mean = np.mean(list(means.values()), axis=0)
-    methods = (*packs, *BASELINES)
-    print(f"{'all files / not tests':32}" + "".join(f"{method:>20}" for method in methods))
+    means["mean"] = np.mean(list(means.values()), axis=0)
+    print(f"{'all files / not tests / code':32}", *(f"{name:>23}" for name in (*packs, *rivals)))
     for name, row in means.items():
-        print(f"{name:32}" + "".join(f"{every:12.3f} / {rest:.3f}" for every, rest in row))
-    draws = resampled(recalls.values())
-    for ours, pack in enumerate(packs):
-        for theirs, baseline in enumerate(BASELINES, len(packs)):
-            low, high = np.percentile(draws[:, ours] - draws[:, theirs], [2.5, 97.5], axis=0)
-            leads = zip(mean[ours] - mean[theirs], low, high, strict=True)
+        print(f"{name:32}", *("  {:.3f} / {:.3f} / {:.3f}".format(*cell) for cell in row))
+    draws = {name: resampled(each, seed) for seed, (name, each) in enumerate(recalls.items())}
+    draws["mean"] = np.mean(list(draws.values()), axis=0)
+    for (ours, pack), (theirs, rival) in product(enumerate(packs), enumerate(rivals, len(packs))):
+        print(f"\n{pack}, over {rival}, with 95% intervals")
+        for name, drawn in draws.items():
+            low, high = np.nanpercentile(drawn[:, ours] - drawn[:, theirs], [2.5, 97.5], axis=0)
+            leads = zip(means[name][ours] - means[name][theirs], low, high, strict=True)
             cells = ("{:+.3f} ({:+.3f} to {:+.3f})".format(*lead) for lead in leads)
-            print(f"{pack}, over {baseline}: {' / '.join(cells)}")
+            print(f"{name:32}{' / '.join(cells)}")
 
 
 def main():
@@ -106,13 +92,21 @@ def main():
     parser.add_argument("group", choices=["fitted", "held_out"])
     parser.add_argument("--scratch", type=lambda path: Path(path).resolve(), required=True)
     parser.add_argument("--commits", type=int, default=60)
+    parser.add_argument("--aider", metavar="PYTHON", help="a Python that has aider-chat installed")
     options = parser.parse_args()
-    recalls = {}
+    recalls, overall = {}, defaultdict(list)
     for name, clone, tip in pinned(options.clones, options.group, options.scratch):
         cases = pick_cases(clone, options.commits, tip)
-        recalls[name] = np.array([replay(clone, case) for case in cases])
-        print(f"replayed {len(cases)} commits of {name}", file=sys.stderr)
-    report(recalls)
+        maps = aider_maps(options.aider, clone, cases, options.scratch) if options.aider else {}
+        replays = [replay(clone, case, maps.get((case.parent, case.given))) for case in cases]
+        recalls[name] = np.array([found for found, _ in replays])
+        own = defaultdict(list)
+        for measure, value in (pair for _, measures in replays for pair in measures):
+            own[measure].append(value)
+            overall[measure].append(value)
+        report_contents(name, own)
+    report_contents("all", overall)
+    report(recalls, rivals=(*BASELINES, "aider") if options.aider else BASELINES)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ The pack is charged for its whole process, git included. Aider is charged for th
 without its start-up or tokenizer load. The second pack reads a store that holds one intent.
 """
 
+import argparse
 import json
 import os
 import subprocess
@@ -57,7 +58,11 @@ def compare(source, options):
 
 
 def main():
-    options = baselines.option_parser(__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repositories", nargs="+", type=lambda path: Path(path).resolve())
+    parser.add_argument("--aider", metavar="PYTHON", required=True)
+    parser.add_argument("--scratch", type=lambda path: Path(path).resolve(), required=True)
+    options = parser.parse_args()
     for source in options.repositories:
         compare(source, options)
 

@@ -2,7 +2,7 @@
 
     python -m tests.training.pack_signatures REPOSITORY...
 
-Never fit on the repositories that pack_replay reports on.
+Never fit on the held-out repositories of tests/benchmarks/pack_repositories.toml.
 """
 
 import sys

@@ -15,7 +15,7 @@ from anchors.locate.query import Query
 from anchors.pack.scoring import log_odds, shares
 from bot.services.code.context import CodeScope, open_scope
 from tests.benchmarks.retrieval_corpus import CHUNKS, files_of, replay
-from tests.training.pack_weights import fit
+from tests.training.pack_fitting import fit
 
 COMMITS = 80
 

@@ -127,5 +127,6 @@ def test_fitting_recovers_known_weights():
 
 def test_recall_counts_the_first_ten_with_and_without_tests():
     ranked = [f"{n}.py" for n in range(11)]
-    assert recall(ranked, ["0.py", "10.py", "tests/a.py", "b_test.go"]) == [0.25, 0.5]
+    others = ["0.py", "10.py", "tests/a.py", "b_test.go", "NEWS.md"]
+    assert recall(ranked, others) == [1 / 5, 1 / 3, 1 / 2]
     assert math.isnan(recall(ranked, ["tests/a.py"])[1])
