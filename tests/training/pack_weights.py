@@ -24,7 +24,6 @@ from tests.benchmarks.pack_cases import TEST, at_parent, pick_cases, pinned, wit
 from tests.benchmarks.pack_ranking import PACKS, baselines, recall, report
 from tests.training.pack_fitting import fit, table_of
 
-COMMITS = 64
 # An agent finds a file's test by itself. This is the worth of the recall of the other files,
 # against 1 for the recall of all.
 NON_TEST_WORTH = 1.0
@@ -69,12 +68,12 @@ def example(clone, case):
     return Example(case.others, baselines(clone, case), evidence)
 
 
-def examples(clones, scratch):
+def examples(clones, scratch, commits):
     (scratch / "evidence").mkdir(parents=True, exist_ok=True)
     for name, clone, tip in pinned(clones, "fitted", scratch):
-        saved = scratch / "evidence" / clone.name
+        saved = scratch / "evidence" / f"{clone.name}-{commits}"
         if not saved.exists():
-            cases = pick_cases(clone, COMMITS, tip)
+            cases = pick_cases(clone, commits, tip)
             saved.write_bytes(pickle.dumps([tuple(example(clone, case)) for case in cases]))
         yield name, [Example(*fields) for fields in pickle.loads(saved.read_bytes())]
 
@@ -108,8 +107,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=lambda path: Path(path).resolve())
     parser.add_argument("--scratch", type=lambda path: Path(path).resolve(), required=True)
+    parser.add_argument("--commits", type=int, default=64)
+    parser.add_argument("--dry-run", action="store_true", help="leave the weights as they are")
     options = parser.parse_args()
-    by_repository = dict(examples(options.clones, options.scratch))
+    by_repository = dict(examples(options.clones, options.scratch, options.commits))
     everything = [each for found in by_repository.values() for each in found]
     values = {stage: fit(choices(everything, stage)) for stage in fitted_weights()}
     text = HEADER
@@ -118,7 +119,8 @@ def main():
             f"{name} = {value:.2f}\n" for name, value in zip(names, values[stage], strict=True)
         )
         text += f"\n[{stage}]\n{''.join(lines)}"
-    WEIGHTS_FILE.write_text(text)
+    if not options.dry_run:
+        WEIGHTS_FILE.write_text(text)
     report(dict(left_out(by_repository, values["final"])), SETTINGS)
 
 
