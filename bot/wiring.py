@@ -117,9 +117,11 @@ def serve_daemon(resources: "Resources") -> None:
     from bot.daemon.jobs import Jobs
     from bot.daemon.logs import configure_logging, forbid_core_dumps
     from bot.daemon.shift import Shift
+    from bot.heap import share_one_heap
     from bot.services.operations.vitals import Vitals
 
     forbid_core_dumps()
+    share_one_heap()
     settings, clock = resources.settings, resources.clock
     configure_logging(settings.log_level, settings.log_format)
     resources.require_repositories()
@@ -176,8 +178,9 @@ def serve_gateway(resources: "Resources", url: str, host: str, port: int, budget
     from bot.daemon.logs import configure_logging, forbid_core_dumps
     from bot.gateway.application import make_application
     from bot.gateway.credentials import client_token
-    from bot.gateway.process import share_one_heap, wait_for_signal
+    from bot.gateway.process import wait_for_signal
     from bot.gateway.upstream import Upstream
+    from bot.heap import share_one_heap
     from bot.http.server import serving
     from bot.services.gateway.review import Review
     from bot.services.operations.counts import Counts
