@@ -28,6 +28,7 @@ _INTENTS = st.builds(
         "expires_at": st.none() | _TIMES,
         "merged_silent": st.none() | _TIMES,
         "kept_until": st.none() | _TIMES,
+        "named_end": st.none() | _TIMES,
     },
 )
 
