@@ -15,6 +15,7 @@ MAX_REACH = 30
 _NEXT_WORD = re.compile(rf" +(?:{THING}|[a-zA-Z_]\w*(?![\w']))|的[一-鿿]{{2}}", re.ASCII)
 _WORD_BEFORE = re.compile(r"\b([a-zA-Z][\w-]*) $", re.ASCII)
 _OWNER_BEFORE = re.compile(r"(?:(?![把将的])[一-鿿\w]){2,8} ?的 ?$")
+_FULL_STOP = re.compile(r"[.!]\s|。")
 _NEXT_IN_LIST = re.compile(r"(?:,? and |, ?| ?[&、和/] ?)(\w{2,12})")
 
 
@@ -22,7 +23,7 @@ def with_whole_phrases(statement: Statement, prose: str, vocabulary: Vocabulary)
     if statement.is_command:
         return statement
     spans = []
-    for span in statement.spans:
+    for span in _without_strays(statement, prose):
         taken = [statement.cue, *((other.start, other.end) for other in statement.spans)]
         first = max([0, span.start - MAX_REACH, *(end for _, end in taken if end <= span.start)])
         last = min([span.end + MAX_REACH, *(start for start, _ in taken if start >= span.end)])
@@ -36,6 +37,15 @@ def with_whole_phrases(statement: Statement, prose: str, vocabulary: Vocabulary)
             span = replace(span, end=span.end + further.end() * (kinds == [Kind.ENVIRONMENT]))
         spans.append(span)
     return replace(statement, spans=tuple(spans))
+
+
+def _without_strays(statement: Statement, prose: str) -> list[Span]:
+    """A statement that has its thing takes no other from the next sentence."""
+    stop = _FULL_STOP.search(prose, statement.cue[1], statement.end)
+    things = [span for span in statement.spans if span.role is Role.THING]
+    if not stop or not any(span.end <= stop.start() for span in things):
+        return list(statement.spans)
+    return [span for span in statement.spans if span not in things or span.start < stop.end()]
 
 
 def _lead(before: str, vocabulary: Vocabulary) -> int:

@@ -35,6 +35,7 @@ ENGLISH = [
     ("we're staying on postgres 14", "keep-postgres"),
     ("let's keep tracing off", "avoid-enable-tracing"),
     ("dropping flake8 for ruff", "replace-flake8-with-ruff"),
+    ("let's upgrade kafka. zqxfrobvjk", "upgrade-kafka"),
     ("let's skip the postgres upgrade", "avoid-upgrade-postgres"),
     ("I rolled the nginx config back", "revert-nginx-config"),
     ("*let's* _raise_ the **redis** pool :rocket:", "increase-redis-pool"),
