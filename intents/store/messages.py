@@ -101,7 +101,7 @@ class Messages:
                         fresh.append((new, old.placed))
                         gone += left
                 elif is_timely and (
-                    source == key or self._awaits_agreement(connection, source, sent_at)
+                    source == key or self._awaits_agreement(connection, source, said.tag, sent_at)
                 ):
                     fresh.append((places, None))
             gone += [intent for old in unmatched for intent in old.placed.intents]
@@ -181,10 +181,12 @@ class Messages:
         known = connection.execute(_REVISION, {"key": key}).first()
         return known is not None and (known.deleted or not moment or known.revised_at >= moment)
 
-    def _awaits_agreement(self, connection: Connection, key: str, agreed_at: datetime) -> bool:
-        """False if someone agreed already, or if the proposal changed after this agreement."""
-        agreed = (intents.c.message_key == key, intents.c.agreement_key.is_not(None))
-        if connection.scalar(select(intents.c.id).where(*agreed).limit(1)):
+    def _awaits_agreement(
+        self, connection: Connection, key: str, tag: str, agreed_at: datetime
+    ) -> bool:
+        """False if it is agreed or decided already, or if it changed after this agreement."""
+        held = connection.execute(select_intents(intents.c.message_key == key)).all()
+        if any(row.agreement_key or to_intent(row, agreed_at).tag == tag for row in held):
             return False
         return not self._revised_since(connection, key, agreed_at)
 

@@ -128,6 +128,15 @@ def test_agreement_stores_the_proposal_once_and_rests_on_both_messages(chat):
     assert chat.intents() == []
 
 
+def test_agreement_does_not_store_what_the_message_has_decided_already(chat):
+    message = chat.say(RAISE)
+    chat.restart()
+    # A borderline message may be read otherwise in another batch, or both decide and propose.
+    chat.capture.handle(replace(message, text=PROPOSAL))
+    chat.say("+1", author="U2")
+    assert [intent.tag for intent in chat.intents()] == ["increase-redis-pool"]
+
+
 def test_a_thumb_counts_only_from_someone_else(sqlite_chat):
     proposal = sqlite_chat.say(PROPOSAL)
     assert sqlite_chat.thumb(proposal, "U1").added == []
